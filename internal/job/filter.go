@@ -1,0 +1,41 @@
+package job
+
+import "time"
+
+// Filter selects the jobs that match every field that is set.
+type Filter struct {
+	IDs     []ID    `json:"ids,omitempty"`
+	Project string  `json:"project,omitempty"`
+	Hook    string  `json:"hook,omitempty"`
+	Trigger Trigger `json:"trigger,omitempty"`
+	States  []State `json:"states,omitempty"`
+	Batch   BatchID `json:"batch,omitzero"`
+	Partial bool    `json:"partial,omitempty"`
+	// Since and Until bound the time of creation; Until is excluded.
+	Since time.Time `json:"since,omitzero"`
+	Until time.Time `json:"until,omitzero"`
+}
+
+// Empty reports whether the filter would select every job.
+func (f Filter) Empty() bool {
+	return len(f.IDs) == 0 && f.Project == "" && f.Hook == "" && f.Trigger == "" && len(f.States) == 0 &&
+		f.Batch == 0 && !f.Partial && f.Since.IsZero() && f.Until.IsZero()
+}
+
+// Cancellation counts what a cancel did, or would do.
+type Cancellation struct {
+	Removed  int64 `json:"removed"`
+	Stopping int64 `json:"stopping"`
+	Finished int64 `json:"finished"`
+}
+
+// Revival counts what a retry did, or would do.
+type Revival struct {
+	Retried int64 `json:"retried"`
+	// CleaningUp counts the jobs left alone because their follow-up has not ended.
+	CleaningUp int64 `json:"cleaning_up"`
+	// Batches and Jobs are what to follow: the batches that were reopened, and
+	// the retried jobs that belong to none.
+	Batches []BatchID `json:"batches,omitempty"`
+	Jobs    []ID      `json:"jobs,omitempty"`
+}
