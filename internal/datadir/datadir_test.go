@@ -1,0 +1,88 @@
+package datadir_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/ecluse/ecluse/internal/datadir"
+	"github.com/ecluse/ecluse/internal/problem"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, path string) datadir.Dir {
+	t.Helper()
+	dir, err := datadir.Open(path)
+	must(t, err)
+	return dir
+}
+
+func TestFolderIsPrivateAndIgnoredByGit(t *testing.T) {
+	repo := t.TempDir()
+	must(t, exec.Command("git", "init", "-q", repo).Run())
+	path := datadir.Default(filepath.Join(repo, "ecluse.yaml"))
+	must(t, os.Mkdir(path, 0o755))
+	_, err := open(t, path).AdminToken()
+	must(t, err)
+
+	if info, _ := os.Stat(path); info.Mode().Perm() != 0o700 {
+		t.Errorf("mode = %v", info.Mode())
+	}
+	if status, err := exec.Command("git", "-C", repo, "status", "--porcelain").Output(); err != nil || len(status) > 0 {
+		t.Errorf("git status = %q, %v", status, err)
+	}
+	if got := datadir.Default(repo); got != path {
+		t.Errorf("the default for a folder = %s, want %s", got, path)
+	}
+	if _, err := datadir.Open(repo); problem.KindOf(err) != problem.Invalid {
+		t.Errorf("opening the repository itself: %v", err)
+	}
+}
+
+func TestAdminTokenLastsAndSurvivesAnEditor(t *testing.T) {
+	dir := open(t, t.TempDir())
+	first, err := dir.AdminToken()
+	must(t, err)
+	for _, saved := range []string{first, first + "\r\n\r\n", "\ufeff" + first + "\n"} {
+		must(t, os.WriteFile(dir.Join(datadir.AdminTokenFile), []byte(saved), 0o600))
+		if got, err := dir.AdminToken(); got != first {
+			t.Errorf("from %q: %q, %v", saved, got, err)
+		}
+	}
+	must(t, os.WriteFile(dir.Join(datadir.AdminTokenFile), nil, 0o600))
+	if _, err := dir.AdminToken(); problem.KindOf(err) != problem.Invalid {
+		t.Errorf("from an empty file: %v", err)
+	}
+}
+
+func TestOneServerAtATime(t *testing.T) {
+	dir := open(t, t.TempDir())
+	claim, err := dir.Claim()
+	must(t, err)
+	must(t, claim.Advertise("http://127.0.0.1:7420", "secret"))
+	if server, found, err := datadir.Lookup(string(dir)); !found || server.Token != "secret" {
+		t.Errorf("Lookup = %+v, %v, %v", server, found, err)
+	}
+	if _, err := dir.Claim(); problem.KindOf(err) != problem.Conflict || !strings.Contains(err.Error(), "127.0.0.1:7420") {
+		t.Errorf("a second claim: %v", err)
+	}
+
+	leftByAKill, err := os.ReadFile(dir.Join("server.json"))
+	must(t, err)
+	claim.Release()
+	must(t, os.WriteFile(dir.Join("server.json"), leftByAKill, 0o600))
+	next, err := dir.Claim()
+	must(t, err)
+	defer next.Release()
+	if server, found, err := datadir.Lookup(string(dir)); found || err != nil {
+		t.Errorf("Lookup of a stale address = %+v, %v", server, err)
+	}
+}
