@@ -1,0 +1,96 @@
+// Package jobinput reads a file of job inputs as people save one: in UTF-8, or
+// UTF-16 with a byte order mark, with any line ending and with blank lines.
+// It streams, and its errors name the line at fault.
+package jobinput
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"iter"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/problem"
+)
+
+// maxWrittenBytes bounds one input as it is written, indentation included.
+const maxWrittenBytes = 4 * job.MaxInputBytes
+
+// Inputs yields compact JSON values. An error is the last thing that it yields.
+type Inputs = iter.Seq2[json.RawMessage, error]
+
+// Lines reads each line that is not blank as a string, without the space around it.
+func Lines(file io.Reader) Inputs {
+	return func(yield func(json.RawMessage, error) bool) {
+		scanner := bufio.NewScanner(decode(file))
+		scanner.Buffer(nil, maxWrittenBytes)
+		scanner.Split(splitLines)
+		line := 1
+		for ; scanner.Scan(); line++ {
+			if text := bytes.TrimSpace(scanner.Bytes()); len(text) > 0 {
+				if input, err := quote(text, line); !yield(input, err) || err != nil {
+					return
+				}
+			}
+		}
+		if err := scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(nil, tooLarge(line))
+		} else if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+func decode(file io.Reader) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+}
+
+// splitLines is bufio.ScanLines, for which a lone CR ends a line too.
+func splitLines(data []byte, atEOF bool) (int, []byte, error) {
+	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+		return end + 1, data[:end], nil
+	}
+	return bufio.ScanLines(data, atEOF)
+}
+
+func quote(text []byte, line int) (json.RawMessage, error) {
+	if err := checkText(text, line); err != nil {
+		return nil, err
+	}
+	var quoted bytes.Buffer
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(string(text)); err != nil {
+		return nil, err
+	}
+	return compact(quoted.Bytes(), line)
+}
+
+func compact(value []byte, line int) (json.RawMessage, error) {
+	var input bytes.Buffer
+	if err := json.Compact(&input, value); err != nil {
+		return nil, err
+	}
+	if input.Len() > job.MaxInputBytes {
+		return nil, tooLarge(line)
+	}
+	return input.Bytes(), nil
+}
+
+func checkText(text []byte, line int) error {
+	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return problem.New(problem.Invalid, "line %d is not UTF-8 text: save the file as UTF-8", line)
+	}
+	return nil
+}
+
+func tooLarge(line int) error {
+	return problem.New(problem.Invalid, "line %d: an input may hold %d MiB at most: pass a path or a URL instead",
+		line, job.MaxInputBytes>>20)
+}
