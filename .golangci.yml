@@ -20,11 +20,14 @@ linters:
       # Imports point down the list in docs/architecture.md.
       rules:
         standard-library-only:
-          files: ["**/limit/*.go", "**/retry/*.go", "**/internal/gate/*.go", "**/internal/job/*.go", "!$test"]
+          files: ["**/limit/*.go", "**/retry/*.go", "**/internal/gate/*.go", "**/internal/job/*.go",
+                  "**/internal/paced/*.go", "**/internal/pause/*.go", "**/internal/provider/**", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - github.com/ecluse/ecluse/internal/gate
+            - github.com/ecluse/ecluse/internal/paced
+            - github.com/ecluse/ecluse/internal/pause
             - github.com/ecluse/ecluse/internal/problem
             - github.com/ecluse/ecluse/internal/provider
             - github.com/ecluse/ecluse/retry

@@ -62,7 +62,8 @@ func Permanent(err error) error {
 	return &Error{Verdict: VerdictPermanent, Kind: "error", Err: err}
 }
 
-// Judge gives err its verdict. It returns nil for a nil error.
+// Judge gives err its verdict: the one it was marked with, else transient for a
+// timeout or a failed connection, else permanent. It returns nil for a nil error.
 func Judge(err error) *Error {
 	if err == nil {
 		return nil
@@ -70,6 +71,8 @@ func Judge(err error) *Error {
 	judged := Error{Verdict: VerdictPermanent, Kind: "error"}
 	if marked, ok := errors.AsType[*Error](err); ok {
 		judged = *marked
+	} else if kind := networkFault(err); kind != "" {
+		judged = Error{Verdict: VerdictTransient, Kind: kind}
 	}
 	judged.Err = err
 	return &judged

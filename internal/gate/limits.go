@@ -3,7 +3,11 @@
 // stored, so the in-memory limiter, the durable queues and the gateway share it.
 package gate
 
-import "time"
+import (
+	"time"
+
+	"github.com/ecluse/ecluse/internal/problem"
+)
 
 // Limits are what a queue may never exceed. The zero value limits nothing.
 type Limits struct {
@@ -31,4 +35,28 @@ type Rate struct {
 type KeyLimits struct {
 	Concurrency int           `json:"concurrency,omitempty"`
 	MinDelay    time.Duration `json:"min_delay,omitempty"`
+}
+
+// Fits returns an error when no budget window could ever hold the cost.
+func (l Limits) Fits(cost int64) error {
+	if cost < 0 {
+		return problem.New(problem.Invalid, "a cost cannot be negative, and this one is %d", cost)
+	}
+	for _, budget := range l.Budgets {
+		if cost > budget.Count {
+			return problem.New(problem.Invalid,
+				"a cost of %d can never fit the budget of %d per %s: split the work or raise the budget",
+				cost, budget.Count, budget.Per)
+		}
+	}
+	return nil
+}
+
+// Opening is the earliest time for the next start of a key, which may be past or
+// zero. free is false while the key's concurrency is used up.
+func (k KeyLimits) Opening(running int, lastStart time.Time) (at time.Time, free bool) {
+	if k.MinDelay > 0 && !lastStart.IsZero() {
+		at = lastStart.Add(padded(k.MinDelay))
+	}
+	return at, k.Concurrency == 0 || running < k.Concurrency
 }

@@ -1,0 +1,40 @@
+package gate
+
+import "time"
+
+// Status is what an operator is shown of a gate.
+type Status struct {
+	// Held is set while the queue only probes. Blocked tells an account at fault
+	// from an outage.
+	Held, Blocked bool
+	HoldReason    string
+	NextProbe     time.Time
+	// PausedUntil is zero unless a provider's pause is running.
+	PausedUntil time.Time
+	// Pace is the learned number of starts a second, or zero.
+	Pace float64
+	// Learned explains what was learned in a sentence, or is empty.
+	Learned string
+}
+
+// Status describes the gate at a time.
+func (s *State) Status(l Limits, now time.Time) Status {
+	var status Status
+	if s.Hold.active() {
+		status = Status{
+			Held: true, Blocked: s.Hold.Blocked,
+			HoldReason: s.Hold.reason(), NextProbe: s.Hold.NextProbe.near(now),
+		}
+	}
+	if s.Pause.Until > instantOf(now) {
+		status.PausedUntil = s.Pause.Until.near(now)
+	}
+	if l.Adaptive {
+		status.Pace, status.Learned = s.Pilot.describe()
+	}
+	return status
+}
+
+// Held reports whether the next start is a probe. A job that has not failed yet
+// makes the best one: it has attempts to spare, and is not itself under suspicion.
+func (s *State) Held() bool { return s.Hold.active() }
