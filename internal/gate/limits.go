@@ -4,6 +4,7 @@
 package gate
 
 import (
+	"slices"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/problem"
@@ -59,4 +60,18 @@ func (k KeyLimits) Opening(running int, lastStart time.Time) (at time.Time, free
 		at = lastStart.Add(padded(k.MinDelay))
 	}
 	return at, k.Concurrency == 0 || running < k.Concurrency
+}
+
+// Check returns an error for limits that mean nothing.
+func (l Limits) Check() error {
+	if l.Concurrency < 0 || l.MinDelay < 0 || l.PerKey.Concurrency < 0 || l.PerKey.MinDelay < 0 {
+		return problem.New(problem.Invalid, "a concurrency or a delay cannot be negative: use zero for no limit")
+	}
+	for _, rate := range slices.Concat(l.Rates, l.Budgets) {
+		if rate.Count <= 0 || rate.Per <= 0 {
+			return problem.New(problem.Invalid,
+				"%d per %s allows nothing: give a rate or a budget a count and a period above zero", rate.Count, rate.Per)
+		}
+	}
+	return nil
 }
