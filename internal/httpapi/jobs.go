@@ -1,0 +1,104 @@
+package httpapi
+
+import (
+	"context"
+
+	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/problem"
+	"github.com/ecluse/ecluse/internal/service"
+)
+
+func (a *API) routeJobs() {
+	handle(a, route{"listJobs", "GET /jobs", "List jobs, newest first"}, a.listJobs)
+	handle(a, route{"getJob", "GET /jobs/{id}", "Get a job, or wait for it"}, a.getJob)
+	handle(a, route{"getJobDetail", "GET /jobs/{id}/detail", "Get a job with its attempts, origin and artifacts"},
+		ofJob(a.service.Detail))
+	handle(a, route{"listBatches", "GET /batches", "List batches, newest first"}, a.listBatches)
+	handle(a, route{"getBatch", "GET /batches/{id}", "Get a batch"}, ofBatch(a.service.Batch))
+}
+
+func ofJob[T any](call func(context.Context, job.ID) (T, error)) func(context.Context, *JobPath) (T, error) {
+	return func(ctx context.Context, params *JobPath) (none T, err error) {
+		id, err := params.id()
+		if err != nil {
+			return none, err
+		}
+		return call(ctx, id)
+	}
+}
+
+func ofBatch[T any](call func(context.Context, job.BatchID) (T, error)) func(context.Context, *BatchPath) (T, error) {
+	return func(ctx context.Context, params *BatchPath) (none T, err error) {
+		id, err := inPath(job.ParseBatchID(params.ID))
+		if err != nil {
+			return none, err
+		}
+		return call(ctx, id)
+	}
+}
+
+func (p JobPath) id() (job.ID, error) { return inPath(job.ParseID(p.ID)) }
+
+// inPath makes a malformed id a 404: nothing is at that address.
+func inPath[T any](id T, err error) (T, error) {
+	if err != nil {
+		return id, problem.New(problem.NotFound, "%w", err)
+	}
+	return id, nil
+}
+
+type getJobParams struct {
+	JobPath
+	WaitQuery
+}
+
+func (a *API) getJob(ctx context.Context, params *getJobParams) (job.Job, error) {
+	return a.awaiting(ctx, params.WaitQuery, func() (job.Job, error) { return ofJob(a.service.Job)(ctx, &params.JobPath) })
+}
+
+// WorkQuery filters both jobs and batches.
+type WorkQuery struct {
+	ProjectQuery
+	Hook    string      `query:"hook"`
+	Trigger job.Trigger `query:"trigger"`
+	States  []string    `query:"state,explode" doc:"Any of these states"`
+	PeriodQuery
+	PageQuery
+}
+
+func (q WorkQuery) filter() (job.Filter, error) {
+	states, err := parseEach("state", q.States, parseState)
+	return job.Filter{Project: q.Project, Hook: q.Hook, Trigger: q.Trigger, States: states, Since: q.Since, Until: q.Until}, err
+}
+
+type jobsQuery struct {
+	WorkQuery
+	IDs     []string `query:"id,explode" doc:"Any of these jobs"`
+	Batch   string   `query:"batch"`
+	Partial bool     `query:"partial" doc:"Only jobs that ended badly after an attempt had started"`
+}
+
+func (a *API) listJobs(ctx context.Context, query *jobsQuery) (none service.List[job.Job], err error) {
+	filter, err := query.filter()
+	if err != nil {
+		return none, err
+	}
+	filter.Partial = query.Partial
+	if filter.IDs, err = parseEach("id", query.IDs, job.ParseID); err != nil {
+		return none, err
+	}
+	if query.Batch != "" {
+		if filter.Batch, err = job.ParseBatchID(query.Batch); err != nil {
+			return none, problem.InField("batch", err)
+		}
+	}
+	return listed(a.service.Jobs(ctx, filter, query.page()))
+}
+
+func (a *API) listBatches(ctx context.Context, query *WorkQuery) (none service.List[job.Batch], err error) {
+	filter, err := query.filter()
+	if err != nil {
+		return none, err
+	}
+	return listed(a.service.Batches(ctx, filter, query.page()))
+}

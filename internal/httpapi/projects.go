@@ -1,0 +1,25 @@
+package httpapi
+
+import (
+	"context"
+
+	"github.com/ecluse/ecluse/internal/service"
+)
+
+type auditQuery struct {
+	ProjectQuery
+	PeriodQuery
+	PageQuery
+}
+
+func (a *API) routeProjects() {
+	handle(a, route{"listProjects", "GET /projects", "List projects with their repos and hooks"},
+		func(ctx context.Context, _ *struct{}) (service.List[service.Project], error) {
+			return whole(a.service.Projects(ctx))
+		})
+	handle(a, route{"listAudit", "GET /audit", "List what operators did, newest first"},
+		func(ctx context.Context, query *auditQuery) (service.List[service.AuditEntry], error) {
+			filter := service.AuditFilter{Project: query.Project, Since: query.Since, Until: query.Until}
+			return listed(a.service.Audit(ctx, filter, query.page()))
+		})
+}
