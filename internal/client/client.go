@@ -20,6 +20,9 @@ import (
 
 // Client calls one server. It is safe for concurrent use.
 type Client struct {
+	// OnOutage, if set before the first call, is told when one starts to wait for the server to return.
+	OnOutage func()
+
 	url, token string
 	http       *http.Client
 	// reached is set once the server has answered, and so is worth waiting for.

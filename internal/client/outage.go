@@ -32,6 +32,9 @@ func (o *outage) ride(ctx context.Context, err error) error {
 	if problem.KindOf(err) != problem.Unavailable || !o.client.reached.Load() || time.Since(o.since) > patience {
 		return err
 	}
+	if o.tries == 0 && o.client.OnOutage != nil {
+		o.client.OnOutage()
+	}
 	pace := retry.Policy{Base: 50 * time.Millisecond, Multiplier: 2, Max: 2 * time.Second, Jitter: 0.5}
 	o.tries++
 	select {
