@@ -150,3 +150,9 @@ func (r *Repo) Holds(ctx context.Context, path string) bool {
 	}
 	return os.SameFile(folders[0], folders[1])
 }
+
+// BranchesWith lists the full names of the branches whose history holds a commit.
+func (r *Repo) BranchesWith(ctx context.Context, id string) ([]string, error) {
+	names, err := r.git("for-each-ref", "--format=%(refname)", "--contains="+id, BranchPrefix).output(ctx)
+	return strings.FieldsFunc(names, func(c rune) bool { return c == '\n' }), err
+}
