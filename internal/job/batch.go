@@ -14,11 +14,13 @@ type Batch struct {
 	// Tally counts the jobs that were submitted or spawned.
 	Tally
 	// Skipped counts the jobs left out because their work was done or in hand.
-	Skipped   int64     `json:"skipped"`
-	Counts    Counts    `json:"counts"`
-	FollowUps Tally     `json:"follow_ups"`
-	Usage     Usage     `json:"usage"`
-	Percent   int       `json:"progress"`
+	Skipped   int64  `json:"skipped"`
+	Counts    Counts `json:"counts"`
+	FollowUps Tally  `json:"follow_ups"`
+	Usage     Usage  `json:"usage"`
+	Percent   int    `json:"progress"`
+	// Queues are those that it has jobs queued on, and Waiting why they wait.
+	Queues    []string  `json:"queues,omitempty"`
 	Waiting   string    `json:"waiting,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	EndedAt   time.Time `json:"ended_at,omitzero"`

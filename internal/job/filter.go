@@ -14,6 +14,8 @@ type Filter struct {
 	// Since and Until bound the time of creation; Until is excluded.
 	Since time.Time `json:"since,omitzero"`
 	Until time.Time `json:"until,omitzero"`
+	// NoCleanUps leaves out on_cancel and on_failure jobs.
+	NoCleanUps bool `json:"no_clean_ups,omitempty" hidden:"true"`
 }
 
 // Empty reports whether the filter would select every job.

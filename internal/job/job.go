@@ -43,6 +43,9 @@ const (
 	TriggerOnFailure Trigger = "on_failure"
 )
 
+// CleansUp reports whether the trigger's jobs clean up after another job.
+func (t Trigger) CleansUp() bool { return t == TriggerOnCancel || t == TriggerOnFailure }
+
 // Triggers lists every trigger.
 func Triggers() []Trigger {
 	return []Trigger{

@@ -1,0 +1,122 @@
+package store
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+func (tx *Tx) saveLanes() {
+	var changed rows
+	for _, l := range tx.dirtyLanes {
+		if l.Queued == 0 {
+			l.Reached, l.Holes, l.ReadyAt = l.LastJob, false, Never()
+		}
+		state := savedLane{l.Queue, l.LaneState}
+		if state == l.saved {
+			continue
+		}
+		l.saved = state
+		var counts []byte
+		if len(l.Counts) > 0 {
+			counts = tx.encode(l.Counts)
+		}
+		changed.add(int64(l.ID), l.Project, l.Hook, string(l.Trigger), l.Queue, int64(l.Rank), int64(l.Batch), l.Root,
+			l.Aside, int64(l.Depth), l.Hidden, int64(l.Reached), int64(l.LastJob), l.Holes, stamp(l.ReadyAt), l.Turn,
+			l.Continued, l.Queued, l.Running, l.Succeeded, l.Failed, l.Cancelled,
+			l.Usage.Attempts, l.Usage.Throttled, l.Usage.Cost, counts)
+	}
+	tx.exec("INSERT INTO lanes ("+laneColumns+`) {rows} ON CONFLICT (id) DO UPDATE SET
+		queue = excluded.queue, hidden = excluded.hidden, reached = excluded.reached, last_job = excluded.last_job,
+		holes = excluded.holes, ready_at = excluded.ready_at, turn = excluded.turn, continued = excluded.continued,
+		queued = excluded.queued, running = excluded.running, succeeded = excluded.succeeded,
+		failed = excluded.failed, cancelled = excluded.cancelled, attempts = excluded.attempts,
+		throttled = excluded.throttled, cost = excluded.cost, counts = excluded.counts`, changed)
+}
+
+// known returns the one copy of a lane that the transaction works on.
+func (tx *Tx) known(read Lane) *Lane {
+	if tx.lanes[read.ID] == nil {
+		read.saved = savedLane{read.Queue, read.LaneState}
+		tx.lanes[read.ID] = &read
+	}
+	return tx.lanes[read.ID]
+}
+
+// Lane returns a live lane.
+func (tx *Tx) Lane(id LaneID) *Lane {
+	lane := tx.peekLane(id)
+	if !lane.dirty {
+		lane.dirty = true
+		tx.dirtyLanes = append(tx.dirtyLanes, lane)
+	}
+	return lane
+}
+
+func (tx *Tx) peekLane(id LaneID) *Lane {
+	if lane := tx.lanes[id]; lane != nil {
+		return lane
+	}
+	lane := Lane{ID: id}
+	tx.one(selectLanes+"WHERE id = ?", []any{id}, lane.fields()...)
+	return tx.known(lane)
+}
+
+// LaneFor returns the live lane of a key, and creates it if need be.
+func (tx *Tx) LaneFor(key LaneKey) *Lane {
+	if lane := tx.lanesByKey[key]; lane != nil && lane.LaneKey == key {
+		return tx.Lane(lane.ID)
+	}
+	stored := tx.lanesWhere("batch = ? AND project = ? AND hook = ? AND rank = ?", key.Batch, key.Project, key.Hook, key.Rank)
+	i := slices.IndexFunc(stored, func(l Lane) bool { return tx.known(l).LaneKey == key })
+	if i < 0 {
+		id := tx.NewID()
+		i, stored = 0, []Lane{{ID: LaneID(id), LaneKey: key, LaneState: LaneState{Turn: id, ReadyAt: Never()}}}
+	}
+	tx.lanesByKey[key] = tx.known(stored[i])
+	return tx.Lane(stored[i].ID)
+}
+
+// LanesInTurn returns, to read, the first lanes of a queue that have a job due
+// and are wanted, in the order in which to serve them. When they are fewer than
+// limit, next is when another comes due.
+func (tx *Tx) LanesInTurn(queue string, limit int, wanted func(*Lane) bool) (lanes []*Lane, next time.Time) {
+	next = Never()
+	due := map[LaneID]*Lane{}
+	consider := func(lane *Lane) {
+		switch {
+		case lane.Queue != queue || lane.Queued == 0 || lane.Hidden || !wanted(lane):
+		case !lane.ReadyAt.After(tx.Now):
+			due[lane.ID] = lane
+		case lane.ReadyAt.Before(next):
+			next = lane.ReadyAt
+		}
+	}
+	// Changed lanes are judged as they are now, which spares saving them first.
+	for _, lane := range tx.dirtyLanes {
+		consider(lane)
+	}
+	for after, want := 0, len(due)+limit; len(due) < want; after += limit {
+		ids := column[LaneID](tx.View, `SELECT id FROM lanes WHERE queue = ? AND queued + running > 0
+			AND ready_at < ? ORDER BY rank DESC, turn LIMIT ? OFFSET ?`, queue, stamp(Never()), limit, after)
+		tx.loadLanes(ids)
+		for _, id := range ids {
+			consider(tx.peekLane(id))
+		}
+		if len(ids) < limit {
+			break
+		}
+	}
+	lanes = slices.SortedFunc(maps.Values(due), func(a, b *Lane) int {
+		return cmp.Or(cmp.Compare(b.Rank, a.Rank), cmp.Compare(a.Turn, b.Turn))
+	})
+	return lanes[:min(limit, len(lanes))], next
+}
+
+func (tx *Tx) loadLanes(ids []LaneID) {
+	missing := slices.DeleteFunc(slices.Clone(ids), func(id LaneID) bool { return tx.lanes[id] != nil })
+	for _, lane := range tx.lanesWhere("id IN ({rows})", idRows(missing)) {
+		tx.known(lane)
+	}
+}

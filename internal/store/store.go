@@ -1,0 +1,123 @@
+// Package store keeps everything in one SQL database, through plain statements
+// that every dialect shares.
+//
+// There is one writer at a time, across all processes. Methods of View and Tx
+// return no error: the first failure sticks, later calls do nothing and return
+// zero values, and Read or Write reports it.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"iter"
+	"time"
+)
+
+const readers = 4
+
+// dialect is all that differs between databases.
+type dialect interface {
+	// schema and statement translate SQLite's text.
+	schema(migration string) string
+	statement(query string) string
+	// selects turns rows into one or more SELECTs, each with its arguments.
+	selects(r rows) iter.Seq2[string, []any]
+	beginRead(v *View)
+	// beginWrite takes the writer's lock, and returns the database's wall time.
+	beginWrite(v *View) time.Time
+	// Lease is how long a node may be silent before it is taken for dead, or
+	// zero where the death of its process is seen directly.
+	Lease() time.Duration
+	// Attend marks this process as a node until leave is called or it dies.
+	Attend(node NodeID) (leave func(), err error)
+	// Gone reports whether the process of a node is known to have ended.
+	Gone(node NodeID) bool
+}
+
+// Store is an open database. It is safe for concurrent use.
+type Store struct {
+	dialect
+	clock
+	db *sql.DB
+	// Each channel is a pool, in which nil stands for a session to be opened.
+	readers, writer chan *session
+	// cache belongs to whoever holds the writer.
+	cache *cache
+}
+
+func open(ctx context.Context, db *sql.DB, d dialect) (*Store, error) {
+	s := &Store{
+		dialect: d, clock: clock{base: time.Now()}, db: db,
+		readers: make(chan *session, readers), writer: make(chan *session, 1),
+	}
+	s.writer <- nil
+	for range readers {
+		s.readers <- nil
+	}
+	if err := s.migrate(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Close waits for the transactions under way, then closes the database.
+func (s *Store) Close() error {
+	for _, pool := range []chan *session{s.readers, s.writer} {
+		for range cap(pool) {
+			(<-pool).close()
+		}
+		defer func() {
+			for range cap(pool) {
+				pool <- nil
+			}
+		}()
+	}
+	return s.db.Close()
+}
+
+// Read runs read on one consistent snapshot. It must not be nested.
+func (s *Store) Read(ctx context.Context, read func(v *View) error) error {
+	return s.use(ctx, s.readers, func(v *View) error {
+		s.beginRead(v)
+		err := read(v)
+		v.exec("ROLLBACK")
+		return err
+	})
+}
+
+// Get reads one value, as Read does.
+func Get[T any](ctx context.Context, s *Store, get func(v *View) T) (value T, err error) {
+	err = s.Read(ctx, func(v *View) error {
+		value = get(v)
+		return nil
+	})
+	return value, err
+}
+
+// use lends a session to work. One that has failed is closed, which rolls back
+// its transaction, and its failure outranks whatever work made of zero values.
+func (s *Store) use(ctx context.Context, pool chan *session, work func(v *View) error) error {
+	var lent *session
+	select {
+	case lent = <-pool:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() { pool <- lent }()
+	if lent == nil {
+		conn, err := s.db.Conn(ctx)
+		if err != nil {
+			return unavailable(ctx, err)
+		}
+		lent = &session{conn: conn, prepared: map[statementKey]*sql.Stmt{}}
+	}
+	v := &View{ctx: ctx, session: lent, dialect: s.dialect}
+	err := work(v)
+	if v.err != nil {
+		lent.close()
+		lent = nil
+		return unavailable(ctx, v.err)
+	}
+	return err
+}

@@ -1,0 +1,156 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Tx is the one transaction that may write. The lanes and queues that it hands
+// out are live: changes to them are saved with it.
+type Tx struct {
+	*View
+	*cache
+	// Now is later than the Now, and every id, of each earlier transaction.
+	Now time.Time
+	// Foreign is set when someone else may have written since this process did.
+	Foreign bool
+	lastID  int64
+	wrote   bool
+}
+
+// cache holds rows from one transaction to the next, while nobody else writes.
+type cache struct {
+	version, catalogVersion int64
+	catalog                 catalog
+	queues                  map[string]*Queue
+	lanes                   map[LaneID]*Lane
+	lanesByKey              map[LaneKey]*Lane
+	dirtyQueues             []*Queue
+	dirtyLanes              []*Lane
+}
+
+const maxCachedLanes = 4096
+
+func (c *cache) forgetRows() {
+	c.queues, c.lanes, c.lanesByKey = map[string]*Queue{}, map[LaneID]*Lane{}, map[LaneKey]*Lane{}
+	c.dirtyQueues, c.dirtyLanes = nil, nil
+}
+
+// Write runs write in a transaction, and returns once that is on disk. When
+// write returns an error, nothing is kept.
+func (s *Store) Write(ctx context.Context, write func(tx *Tx) error) error {
+	return s.use(ctx, s.writer, func(v *View) error {
+		tx := s.begin(v)
+		if v.err != nil {
+			return nil
+		}
+		if err := write(tx); err != nil {
+			v.exec("ROLLBACK")
+			return err
+		}
+		if tx.commit(); v.err == nil {
+			s.cache = tx.cache
+		}
+		return nil
+	})
+}
+
+func (s *Store) begin(v *View) *Tx {
+	tx := &Tx{View: v, cache: s.cache}
+	s.cache = nil
+	wall := s.beginWrite(v)
+	var version, catalogVersion int64
+	var last time.Time
+	if !v.one("SELECT version, catalog, clock FROM ledger", nil, &version, &catalogVersion, moment(&last)) {
+		return tx
+	}
+	if tx.cache == nil {
+		tx.cache = &cache{version: -1}
+	}
+	if tx.catalogVersion != catalogVersion {
+		tx.catalog = catalog{}
+	}
+	if tx.Foreign = tx.version != version; tx.Foreign || len(tx.lanes) > maxCachedLanes {
+		tx.forgetRows()
+	}
+	tx.version, tx.catalogVersion = version, catalogVersion
+	tx.Now = s.catchUp(last, wall)
+	tx.lastID = tx.Now.UnixNano()
+	return tx
+}
+
+// commit leaves the version alone when nothing changed, or two idle processes
+// would wake each other for ever.
+func (tx *Tx) commit() {
+	tx.flush()
+	for _, lane := range tx.dirtyLanes {
+		lane.dirty = false
+	}
+	for _, queue := range tx.dirtyQueues {
+		queue.dirty = false
+	}
+	tx.dirtyLanes, tx.dirtyQueues = nil, nil
+	if !tx.wrote {
+		tx.View.exec("ROLLBACK")
+		return
+	}
+	tx.version++
+	tx.exec("UPDATE ledger SET version = ?, catalog = ?, clock = ?", tx.version, tx.catalogVersion, tx.lastID)
+	tx.exec("COMMIT")
+}
+
+func (tx *Tx) exec(query string, args ...any) int64 {
+	changed := tx.View.exec(query, args...)
+	tx.wrote = tx.wrote || changed > 0
+	return changed
+}
+
+// flush saves the live rows, for a query that must see them.
+func (tx *Tx) flush() {
+	tx.saveLanes()
+	tx.saveQueues()
+}
+
+// Snapshot is a view that includes everything done so far in the transaction.
+func (tx *Tx) Snapshot() *View {
+	tx.flush()
+	return tx.View
+}
+
+// NewID returns an id that is greater than every one before it.
+func (tx *Tx) NewID() int64 {
+	tx.lastID++
+	return tx.lastID
+}
+
+// Try runs work, and undoes it alone if it fails. Lanes and queues obtained
+// before a failure are no longer live after it.
+func (tx *Tx) Try(work func() error) error {
+	tx.flush()
+	tx.View.exec("SAVEPOINT work")
+	err := work()
+	if err != nil {
+		tx.View.exec("ROLLBACK TO work")
+		tx.forgetRows()
+		tx.catalog = catalog{}
+	}
+	tx.View.exec("RELEASE work")
+	return err
+}
+
+// Stale reports whether someone else has written since this process last did.
+func (s *Store) Stale(ctx context.Context) (stale bool, err error) {
+	err = s.use(ctx, s.writer, func(v *View) error {
+		var version int64
+		v.one("SELECT version FROM ledger", nil, &version)
+		stale = s.cache == nil || s.cache.version != version
+		return nil
+	})
+	return stale, err
+}
+
+// Clock is the time of the last write that the view sees.
+func (v *View) Clock() (last time.Time) {
+	v.one("SELECT clock FROM ledger", nil, moment(&last))
+	return last
+}
