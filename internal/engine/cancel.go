@@ -1,0 +1,82 @@
+package engine
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/store"
+)
+
+// MaxIDs bounds the ids that one cancel or retry names.
+const MaxIDs = chunk
+
+// cancelFilter spares clean-ups, which an earlier cancel may have caused, unless they are named.
+func cancelFilter(f job.Filter) job.Filter {
+	f.NoCleanUps = len(f.IDs) == 0 && f.Hook == "" && f.Trigger == ""
+	return f
+}
+
+// CountCancel says what cancelling the jobs that match a filter would do.
+func CountCancel(v *store.View, f job.Filter) job.Cancellation {
+	counts := v.Count(cancelFilter(f))
+	return job.Cancellation{
+		Removed:  counts[job.Queued],
+		Stopping: counts[job.Running] + counts[job.Cancelling],
+		Finished: counts[job.Succeeded] + counts[job.Failed] + counts[job.Cancelled],
+	}
+}
+
+// Cancel stops the jobs that match a filter, for good. Queued jobs past the
+// first chunk cannot start, and are ended by the next ticks of any node.
+func (tx *Tx) Cancel(f job.Filter) job.Cancellation {
+	counts, id := CountCancel(tx.Snapshot(), f), tx.NewID()
+	if f = cancelFilter(f); f.Until.IsZero() || f.Until.After(time.Unix(0, id)) {
+		f.Until = time.Unix(0, id)
+	}
+	if counts.Stopping > 0 {
+		f.States = []job.State{job.Running}
+		tx.MarkCancelling(tx.Select(f, math.MaxInt))
+		tx.stopping = true
+	}
+	if counts.Removed > 0 {
+		f.States = []job.State{job.Queued}
+		tx.sweep(store.Cancel{ID: id, Filter: f})
+	}
+	return counts
+}
+
+func (tx *Tx) sweepCancels() {
+	if cancels := tx.Cancels(); len(cancels) > 0 {
+		tx.sweep(cancels[0])
+		tx.unfinished = true
+	}
+}
+
+// sweep ends the newest chunk of what is left of a cancel.
+func (tx *Tx) sweep(c store.Cancel) {
+	ids := tx.Snapshot().Select(c.Filter, chunk+1)
+	if len(ids) > chunk {
+		ids = ids[:chunk]
+		c.Filter.Until = ids[chunk-1].Created()
+		tx.PutCancel(c)
+	} else {
+		tx.DeleteCancel(c.ID)
+		tx.touchAll()
+	}
+	transitions := make([]transition, 0, len(ids))
+	for _, r := range pointers(tx.Records(ids, store.WithoutPayload)) {
+		transitions = append(transitions, transition{r, job.Cancel})
+	}
+	tx.advance(transitions)
+}
+
+// AwaitCancels returns once every cancel made so far has ended all its queued jobs.
+func (e *Engine) AwaitCancels(ctx context.Context) error {
+	now := e.store.Now().UnixNano()
+	return e.Await(ctx, func(v *store.View) (bool, error) {
+		return !slices.ContainsFunc(v.Cancels(), func(c store.Cancel) bool { return c.ID <= now }), nil
+	})
+}

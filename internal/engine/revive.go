@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/store"
+)
+
+// maxListed bounds the batches and jobs that a revival lists.
+const maxListed = 1000
+
+// Revivable narrows a filter to failed jobs, and to cancelled ones when it
+// names their ids or that state. It reports false when nothing is left.
+func Revivable(f job.Filter) (job.Filter, bool) {
+	switch {
+	case len(f.States) > 0:
+		f.States = slices.DeleteFunc(slices.Clone(f.States), func(s job.State) bool { return !s.Ended() || s == job.Succeeded })
+	case len(f.IDs) > 0:
+		f.States = []job.State{job.Failed, job.Cancelled}
+	default:
+		f.States = []job.State{job.Failed}
+	}
+	return f, len(f.States) > 0
+}
+
+// Revive queues again the jobs that a Revivable filter matches, each under its
+// id and with its attempts renewed. A job whose clean-up has not ended is left alone.
+// Unless it is a dry run, done is called in the transaction of the last chunk.
+func (e *Engine) Revive(
+	ctx context.Context, f job.Filter, dryRun bool, done func(*Tx, job.Revival) error,
+) (revival job.Revival, err error) {
+	for more := true; more && err == nil; {
+		err = e.Do(ctx, func(tx *Tx) error {
+			ids := tx.Snapshot().Select(f, chunk)
+			if more = len(ids) == chunk; more {
+				f.Until = ids[chunk-1].Created()
+			}
+			records := tx.cleanedUp(tx.Records(ids, store.WithoutPayload))
+			revival.Retried += int64(len(records))
+			revival.CleaningUp += int64(len(ids) - len(records))
+			if dryRun {
+				return nil
+			}
+			slices.Reverse(records)
+			if tx.revive(pointers(records), &revival); more {
+				return nil
+			}
+			return done(tx, revival)
+		})
+	}
+	return revival, err
+}
+
+func (tx *Tx) cleanedUp(records []store.Record) []store.Record {
+	var followUps []job.ID
+	for _, r := range records {
+		if r.FollowUp != 0 {
+			followUps = append(followUps, r.FollowUp)
+		}
+	}
+	pending := map[job.ID]bool{}
+	for _, r := range tx.Records(followUps, store.WithoutPayload) {
+		pending[r.ID] = !r.State.Ended()
+	}
+	return slices.DeleteFunc(records, func(r store.Record) bool { return pending[r.FollowUp] })
+}
+
+func (tx *Tx) revive(records []*store.Record, revival *job.Revival) {
+	var ids []job.ID
+	var batches []job.BatchID
+	for _, r := range records {
+		lane, memo := tx.Lane(r.Lane), r.Remembered()
+		lane.Move(r.State, r.State.After(job.Revive))
+		for name, n := range memo.Counts {
+			lane.Counts = addCounts(lane.Counts, job.Counts{name: -n})
+		}
+		lane.Queue = tx.home(lane)
+		r.State, r.Due = r.State.After(job.Revive), time.Time{}
+		if r.Attempts == 0 {
+			r.Due = r.RunAt
+		}
+		r.Memo = &store.Memo{Checkpoint: memo.Checkpoint, Kept: memo.Kept, Place: tx.NewID()}
+		ids = append(ids, r.ID)
+		if lane.Batch != 0 {
+			batches = addOnce(batches, lane.Batch)
+		} else {
+			tx.adoptLane(lane)
+			revival.Jobs = addListed(revival.Jobs, r.ID)
+		}
+		tx.touch(lane.Queue)
+	}
+	tx.Reopen(ids)
+	tx.Wait(records)
+	tx.Chain(records)
+	tx.Mark(records)
+	for _, id := range drain(&batches) {
+		row := tx.BatchRow(id)
+		row.State, row.Ended = "", time.Time{}
+		tx.PutBatch(row)
+		tx.Adopt(id)
+		revival.Batches = addListed(revival.Batches, id)
+	}
+}
+
+func addListed[T comparable](list []T, value T) []T {
+	if len(list) == maxListed || slices.Contains(list, value) {
+		return list
+	}
+	return append(list, value)
+}

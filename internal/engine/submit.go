@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/problem"
+	"github.com/ecluse/ecluse/internal/store"
+)
+
+// submit is a request for one job. It is no operation, so that those of a tick
+// share their statements.
+type submit struct {
+	draft
+	project, idempotencyKey string
+	lane                    store.LaneKey
+	// repeat is the job that an earlier request made.
+	repeat *job.Job
+	err    error
+	done   chan struct{}
+}
+
+// Submit queues one job, and returns it once it is on disk. A repeat with the
+// same idempotency key and input returns the first job, as it stands now.
+func (e *Engine) Submit(ctx context.Context, project string, spec job.Spec, idempotencyKey string) (job.Job, error) {
+	if len(idempotencyKey) > job.MaxKeyBytes || !isText(idempotencyKey) {
+		return job.Job{}, problem.New(problem.Invalid, "an idempotency key is text of at most %d bytes", job.MaxKeyBytes)
+	}
+	s := &submit{project: project, idempotencyKey: idempotencyKey, done: make(chan struct{})}
+	if s.draft, s.err = newDraft(project, spec); s.err != nil {
+		return job.Job{}, s.err
+	}
+	if err := ctx.Err(); err != nil {
+		return job.Job{}, err
+	}
+	if err := e.request(func(in *inbox) { in.submits = append(in.submits, s) }); err != nil {
+		return job.Job{}, err
+	}
+	switch <-s.done; {
+	case s.err != nil:
+		return job.Job{}, s.err
+	case s.repeat != nil:
+		return *s.repeat, nil
+	default:
+		return s.record.Job(&s.lane), nil
+	}
+}
+
+func (tx *Tx) acceptSubmits() {
+	records := make([]*store.Record, 0, len(tx.in.submits))
+	for _, s := range tx.in.submits {
+		key, err := tx.route(store.LaneKey{Project: s.project, Trigger: job.TriggerSubmit}, &s.draft)
+		if s.err = err; err != nil {
+			continue
+		}
+		if first := tx.firstOf(s, key); first != 0 {
+			if slices.ContainsFunc(records, func(r *store.Record) bool { return r.ID == first }) {
+				tx.insert(records)
+				records = records[:0]
+			}
+			if s.repeat, s.err = tx.repeatOf(s, first); s.repeat != nil || s.err != nil {
+				continue
+			}
+		}
+		lane := tx.laneOf(key)
+		tx.enqueue(lane, &s.record)
+		s.lane, records = lane.LaneKey, append(records, &s.record)
+		if s.idempotencyKey != "" {
+			tx.SetIdempotent(key.HookName(), s.idempotencyKey, s.record.ID)
+		}
+	}
+	tx.insert(records)
+}
+
+func (tx *Tx) firstOf(s *submit, key store.LaneKey) job.ID {
+	if s.idempotencyKey == "" {
+		return 0
+	}
+	return tx.Idempotent(key.HookName(), s.idempotencyKey)
+}
+
+// repeatOf returns the first job of a repeated request, or nil once that has been archived.
+func (tx *Tx) repeatOf(s *submit, first job.ID) (*job.Job, error) {
+	found := tx.Records([]job.ID{first}, store.WithPayload)
+	if len(found) == 0 {
+		return nil, nil
+	}
+	if !bytes.Equal(found[0].Input, s.record.Input) {
+		return nil, problem.New(problem.Conflict,
+			"the idempotency key was used for job %s, which has another input: use a new key for new work", first)
+	}
+	return new(found[0].Job(&tx.Lane(found[0].Lane).LaneKey)), nil
+}
