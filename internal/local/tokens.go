@@ -1,0 +1,99 @@
+package local
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/ecluse/ecluse/internal/engine"
+	"github.com/ecluse/ecluse/internal/problem"
+	"github.com/ecluse/ecluse/internal/service"
+	"github.com/ecluse/ecluse/internal/store"
+)
+
+const maxTokenNameBytes = 64
+
+// digest needs no salt or stretching, as a secret is 128 random bits.
+func digest(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+func tokenView(t store.Token) service.Token {
+	return service.Token{Caller: service.Caller{Name: t.Name, Role: service.Role(t.Role), Project: t.Project}, CreatedAt: t.Created}
+}
+
+// CreateToken implements service.Tokens.
+func (s *Service) CreateToken(ctx context.Context, caller service.Caller) (service.Token, error) {
+	if err := s.checkHolder(caller); err != nil {
+		return service.Token{}, err
+	}
+	token := service.Token{Caller: caller, Secret: "ecl_" + rand.Text()}
+	err := s.engine.Do(ctx, func(tx *engine.Tx) error {
+		token.CreatedAt = tx.Now
+		if !tx.AddToken(store.Token{
+			Name: caller.Name, Digest: digest(token.Secret), Role: string(caller.Role), Project: caller.Project, Created: tx.Now,
+		}) {
+			return problem.New(problem.Conflict, "there is already a token named %q: revoke it, or choose another name", caller.Name)
+		}
+		return Record(ctx, tx, service.AuditEntry{Project: caller.Project, Action: "token.create", Subject: caller.Name, Detail: string(caller.Role)})
+	})
+	if err != nil {
+		return service.Token{}, err
+	}
+	return token, nil
+}
+
+func (s *Service) checkHolder(caller service.Caller) error {
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.@", r)
+	}
+	switch {
+	case strings.Trim(caller.Name, ".") == "" || len(caller.Name) > maxTokenNameBytes || strings.ContainsFunc(caller.Name, odd):
+		return problem.InField("name", fmt.Errorf("a token's name has 1 to %d letters, digits and any of - _ . @", maxTokenNameBytes))
+	case caller.Name == string(service.Admin):
+		return problem.InField("name", fmt.Errorf("the name %q belongs to the admin token", caller.Name))
+	case caller.Role != service.Viewer && caller.Role != service.Operator:
+		return problem.InField("role", fmt.Errorf("a token's role is viewer or operator, not %q", caller.Role))
+	case caller.Project == "":
+		return nil
+	}
+	_, err := s.catalog.Resolve(caller.Project)
+	return err
+}
+
+// Tokens implements service.Tokens.
+func (s *Service) Tokens(ctx context.Context) ([]service.Token, error) {
+	stored, err := store.Get(ctx, s.store, (*store.View).Tokens)
+	tokens := make([]service.Token, len(stored))
+	for i, t := range stored {
+		tokens[i] = tokenView(t)
+	}
+	return tokens, err
+}
+
+// RevokeToken implements service.Tokens.
+func (s *Service) RevokeToken(ctx context.Context, name string) error {
+	return s.engine.Do(ctx, func(tx *engine.Tx) error {
+		if !tx.DeleteToken(name) {
+			return problem.New(problem.NotFound, "there is no token named %q", name)
+		}
+		return Record(ctx, tx, service.AuditEntry{Action: "token.revoke", Subject: name})
+	})
+}
+
+// Authenticate implements service.Authenticator.
+func (s *Service) Authenticate(ctx context.Context, secret string) (service.Caller, error) {
+	found, err := store.Get(ctx, s.store, func(v *store.View) []store.Token { return v.TokensByDigest(digest(secret)) })
+	if err != nil {
+		return service.Caller{}, err
+	}
+	if len(found) == 0 {
+		return service.Caller{}, problem.New(problem.Unauthorized, "the token is wrong, or has been revoked")
+	}
+	return tokenView(found[0]).Caller, nil
+}
