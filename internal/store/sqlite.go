@@ -33,8 +33,8 @@ type sqlite struct {
 	values    sync.Map // [2]int{height, width} → "VALUES (?, …), …"
 }
 
-// OpenSQLite opens or creates the store in a file, private to its owner.
-func OpenSQLite(ctx context.Context, path string) (*Store, error) {
+// openSQLite opens or creates the store in a file, private to its owner.
+func openSQLite(ctx context.Context, path string) (*Store, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err

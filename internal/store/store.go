@@ -46,6 +46,11 @@ type Store struct {
 	cache *cache
 }
 
+// Open opens the store in a SQLite file, and brings its format up to date.
+func Open(ctx context.Context, database string) (*Store, error) {
+	return openSQLite(ctx, database)
+}
+
 func open(ctx context.Context, db *sql.DB, d dialect) (*Store, error) {
 	s := &Store{
 		dialect: d, clock: clock{base: time.Now()}, db: db,
