@@ -30,6 +30,7 @@ done`
 
 // watchdog is a shell in a session of its own, out of reach of what kills Écluse.
 type watchdog struct {
+	pid   int
 	leash *os.File
 	done  chan struct{}
 }
@@ -55,7 +56,7 @@ func startWatchdog(ledgerPath string) (*watchdog, error) {
 		_ = leash.Close()
 		return nil, fmt.Errorf("start the watchdog: %w", err)
 	}
-	dog := &watchdog{leash: leash, done: make(chan struct{})}
+	dog := &watchdog{pid: cmd.Process.Pid, leash: leash, done: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // Its status is that of its last kill.
 		_ = leash.Close()

@@ -85,10 +85,8 @@ func (c *Client) Send(request *http.Request, attempt job.Attempt, masker secret.
 
 func (c *Client) roundTrip(request *http.Request, attempt job.Attempt) (_ *http.Response, connected bool, _ error) {
 	var gotConn, sent atomic.Bool
-	var start sync.Once
-	started := func() { start.Do(attempt.Started) }
-	defer start.Do(func() {}) // The transport may call back after the attempt has ended.
-	defer time.AfterFunc(slowConnect, started).Stop()
+	started, end := StartSignal(attempt)
+	defer end()
 
 	ctx := httptrace.WithClientTrace(context.WithValue(request.Context(), sentKey{}, &sent),
 		&httptrace.ClientTrace{
@@ -104,6 +102,18 @@ func (c *Client) roundTrip(request *http.Request, attempt job.Attempt) (_ *http.
 	}
 	response, err := c.transport.RoundTrip(request.WithContext(ctx))
 	return response, gotConn.Load(), err
+}
+
+// StartSignal marks attempt as started when started is first called, or when a
+// connection has held up its queue for a second. Neither happens after end.
+func StartSignal(attempt job.Attempt) (started, end func()) {
+	var once sync.Once
+	started = func() { once.Do(attempt.Started) }
+	timer := time.AfterFunc(slowConnect, started)
+	return started, func() {
+		timer.Stop()
+		once.Do(func() {})
+	}
 }
 
 func refusal(response *http.Response, attempt job.Attempt, masker secret.Masker) error {
