@@ -59,6 +59,15 @@ func (c *command) run(ctx context.Context) error {
 	return err
 }
 
+// ask runs a command whose exit code is a yes or a no.
+func (c *command) ask(ctx context.Context) (bool, error) {
+	err := c.run(ctx)
+	if answeredNo(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // errEnough is how a reader says that it needs no more of git's output.
 var errEnough = errors.New("read enough")
 

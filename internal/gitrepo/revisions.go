@@ -84,11 +84,12 @@ func (r *Repo) Need(ctx context.Context, id string) error {
 
 // IsAncestor reports whether the history of descendant holds ancestor.
 func (r *Repo) IsAncestor(ctx context.Context, ancestor, descendant string) (bool, error) {
-	err := r.git("merge-base", "--is-ancestor", "--end-of-options", ancestor, descendant).run(ctx)
-	if answeredNo(err) {
-		return false, nil
-	}
-	return err == nil, err
+	return r.git("merge-base", "--is-ancestor", "--end-of-options", ancestor, descendant).ask(ctx)
+}
+
+// Related reports whether two commits have any history in common.
+func (r *Repo) Related(ctx context.Context, a, b string) (bool, error) {
+	return r.git("merge-base", "--end-of-options", a, b).ask(ctx)
 }
 
 // ShallowEdge maps the commits at which a shallow clone's history stops to the

@@ -33,17 +33,13 @@ type Backfill struct {
 	request    service.BackfillRequest
 	window     job.Window
 	selections []selection
-	tally      tally
-}
-
-type selection struct {
-	repo string
-	*plan.Selection
+	// commits holds the Once of each job that Specs has given.
+	commits map[string]struct{}
 }
 
 // Prepare checks the request, fetches its repos and selects their commits.
 func Prepare(ctx context.Context, sources Sources, request service.BackfillRequest) (*Backfill, error) {
-	b := &Backfill{sources: sources, request: request}
+	b := &Backfill{sources: sources, request: request, commits: map[string]struct{}{}}
 	var err error
 	if b.window, err = windowOf(request, sources.Now, sources.Project.Location); err != nil {
 		return nil, err
@@ -79,7 +75,7 @@ func Prepare(ctx context.Context, sources Sources, request service.BackfillReque
 			return nil, err
 		}
 		for _, commits := range selected {
-			b.selections = append(b.selections, selection{name, commits})
+			b.add(name, commits)
 		}
 	}
 	for _, branch := range slices.Sorted(maps.Keys(missing)) {
@@ -125,13 +121,14 @@ func (b *Backfill) Title() string {
 func (b *Backfill) Specs(ctx context.Context) plan.Specs {
 	return func(yield func(job.Spec, error) bool) {
 		for _, s := range b.selections {
-			if err := b.openParts(ctx, s); err != nil {
+			if err := b.findTaken(ctx, s); err != nil {
 				yield(job.Spec{}, err)
 				return
 			}
 			for spec, err := range s.Specs(ctx) {
 				if err == nil {
-					b.tally.count(spec)
+					b.commits[spec.Once] = struct{}{}
+					s.parts[spec.Hook].count(spec)
 				}
 				if !yield(spec, err) || err != nil {
 					return

@@ -11,12 +11,11 @@ import (
 	"github.com/ecluse/ecluse/internal/trigger/plan"
 )
 
-// tally accounts for the jobs as they stream past.
-type tally struct {
-	parts []*part
-	// open holds, by hook, the parts of the selection that is streaming.
-	open    map[string]*part
-	commits map[string]struct{}
+// selection is the planner's, with the part of the plan for each of its hooks.
+type selection struct {
+	*plan.Selection
+	repo  string
+	parts map[string]*part
 }
 
 type part struct {
@@ -24,59 +23,60 @@ type part struct {
 	taken map[string]bool
 }
 
-// openParts asks what is taken before the selection's own jobs take any.
-func (b *Backfill) openParts(ctx context.Context, s selection) error {
-	const askedAtOnce = 5000
-	project, t := b.sources.Project, &b.tally
-	t.open = map[string]*part{}
+func (b *Backfill) add(repo string, commits *plan.Selection) {
+	s := selection{Selection: commits, repo: repo, parts: map[string]*part{}}
 	for i, hook := range s.Hooks {
-		opened := &part{taken: map[string]bool{}, PlanPart: service.PlanPart{
-			Repo: s.repo, Hook: hook.Name, Queue: project.Hooks[hook.Name].Queue, Branches: s.Branches,
+		s.parts[hook.Name] = &part{taken: map[string]bool{}, PlanPart: service.PlanPart{
+			Repo: repo, Hook: hook.Name, Queue: b.sources.Project.Hooks[hook.Name].Queue, Branches: s.Branches,
 			PlanCounts: service.PlanCounts{Capped: s.Capped[i]}, Commits: []service.PlanCommit{},
 		}}
-		t.parts, t.open[hook.Name] = append(t.parts, opened), opened
-		if b.request.Force {
-			continue
-		}
+	}
+	b.selections = append(b.selections, s)
+}
+
+// findTaken must come before the selection's own jobs take any commit.
+func (b *Backfill) findTaken(ctx context.Context, s selection) error {
+	const askedAtOnce = 5000
+	if b.request.Force {
+		return nil
+	}
+	for i, hook := range s.Hooks {
 		for candidates := range slices.Chunk(s.Candidates(i), askedAtOnce) {
-			taken, err := b.sources.Taken(ctx, project.Name, hook.Name, candidates)
+			taken, err := b.sources.Taken(ctx, b.sources.Project.Name, hook.Name, candidates)
 			if err != nil {
 				return err
 			}
-			maps.Copy(opened.taken, taken)
+			maps.Copy(s.parts[hook.Name].taken, taken)
 		}
 	}
 	return nil
 }
 
-func (t *tally) count(spec job.Spec) {
-	if t.commits == nil {
-		t.commits = map[string]struct{}{}
-	}
-	t.commits[spec.Once] = struct{}{}
-	part := t.open[spec.Hook]
-	skipped := part.taken[spec.Once]
+func (p *part) count(spec job.Spec) {
+	skipped := p.taken[spec.Once]
 	if skipped {
-		part.Skipped++
+		p.Skipped++
 	} else {
-		part.Jobs++
+		p.Jobs++
 	}
-	if commit := spec.Origin.Push.Commits[0]; len(part.Commits) < service.MaxPlanCommits {
-		part.Commits = append(part.Commits, service.PlanCommit{
+	if commit := spec.Origin.Push.Commits[0]; len(p.Commits) < service.MaxPlanCommits {
+		p.Commits = append(p.Commits, service.PlanCommit{
 			ID: commit.ID, Date: commit.Date, Subject: plan.Subject(commit.Message), Skipped: skipped,
 		})
 	}
 }
 
-// Plan sums up the jobs that Specs has given. It leaves LeastSeconds to whoever
-// knows the queues.
+// Plan has a part for each repo and hook, and counts the jobs that Specs has
+// given so far. It leaves LeastSeconds to whoever knows the queues.
 func (b *Backfill) Plan() service.Plan {
-	sum := service.Plan{Window: b.window, Commits: int64(len(b.tally.commits))}
-	for _, part := range b.tally.parts {
-		sum.Parts = append(sum.Parts, part.PlanPart)
-		sum.Jobs += part.Jobs
-		sum.Skipped += part.Skipped
-		sum.Capped += part.Capped
+	sum := service.Plan{Window: b.window, Commits: int64(len(b.commits))}
+	for _, s := range b.selections {
+		for _, part := range s.parts {
+			sum.Parts = append(sum.Parts, part.PlanPart)
+			sum.Jobs += part.Jobs
+			sum.Skipped += part.Skipped
+			sum.Capped += part.Capped
+		}
 	}
 	slices.SortFunc(sum.Parts, func(a, b service.PlanPart) int {
 		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Hook, b.Hook))
