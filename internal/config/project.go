@@ -4,14 +4,17 @@
 package config
 
 import (
+	"slices"
+	"strings"
 	"time"
 
-	"github.com/ecluse/ecluse/internal/gate"
-	"github.com/ecluse/ecluse/retry"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/ecluse/ecluse/internal/calendar"
+	"github.com/ecluse/ecluse/internal/units"
 )
 
-// DefaultQueue is the queue of hooks that name none. Every project has it.
-const DefaultQueue = "default"
+const defaultKeep = 30 * units.Day
 
 // Project is one file.
 type Project struct {
@@ -28,71 +31,39 @@ type Project struct {
 	Secrets []string
 	// Digest changes with the file's meaning, but not with its layout or its secrets.
 	Digest string
+
+	unset Mistakes
 }
 
-// Repo is a git repository.
-type Repo struct {
-	Name string
-	// URL is an absolute path when Local is set.
-	URL                  string
-	Local                bool
-	Token, WebhookSecret string
-	// Poll is the time between two looks at the repo, or zero for none.
-	Poll time.Duration
-	// Unset is the error for the variables that the repo lacks. While it is
-	// not nil, the repo must not be used.
-	Unset error
-}
+// Complete returns the error for every unset variable of the file, or nil.
+func (p *Project) Complete() error { return p.unset.asError() }
 
-// Queue holds the limits that protect one provider.
-type Queue struct {
-	Name   string
-	Limits gate.Limits
-	Retry  Retry
-	// Upstream is set when the queue is a gateway too.
-	Upstream *Upstream
-	// Unset is the error for the variables that Upstream lacks. The limits are always whole.
-	Unset error
-}
+func (r *reader) readProject(root *yaml.Node, dir, defaultName string) {
+	project := &Project{Dir: dir}
+	r.project = project
+	f := value{r: r, node: root, line: root.Line}.fields()
+	// Keys that start with x- are a home for anchors.
+	f.given = slices.DeleteFunc(f.given, func(given entry) bool { return strings.HasPrefix(given.key, "x-") })
+	defer f.done()
 
-// Upstream is where a gateway forwards its calls, and the headers that it adds.
-type Upstream struct {
-	URL     string
-	Headers map[string]string
-}
-
-// Retry is a policy with the exit codes that count as transient beside 75.
-type Retry struct {
-	retry.Policy
-	OnExit []int
-}
-
-// RetryOverride holds the retry keys that one place in a file sets. The rest are nil.
-type RetryOverride struct {
-	Attempts            *int
-	Base, Max, Patience *time.Duration
-	Multiplier, Jitter  *float64
-	OnExit              []int
-}
-
-// Over returns base with these keys replaced. A base wait that is set without
-// a max raises the max to match, so that it is never silently cut.
-func (o RetryOverride) Over(base Retry) Retry {
-	override(&base.Attempts, o.Attempts)
-	override(&base.Base, o.Base)
-	override(&base.Multiplier, o.Multiplier)
-	override(&base.Jitter, o.Jitter)
-	override(&base.Patience, o.Patience)
-	base.Max = max(base.Max, base.Base)
-	override(&base.Max, o.Max)
-	if o.OnExit != nil {
-		base.OnExit = o.OnExit
+	r.nameLine = f.get("project").line
+	project.Name = or(parsed(f.get("project"), wantName, parseName), defaultName)
+	project.Location = or(parsed(f.get("timezone"), "a time zone", calendar.ParseZone), time.UTC)
+	project.Keep = or(f.get("keep").duration(time.Second), defaultKeep)
+	project.Repos = named(f.get("repos"), readRepo)
+	project.Queues = named(f.get("queues"), readQueue)
+	if project.Queues[DefaultQueue] == nil {
+		project.Queues[DefaultQueue] = defaultQueue()
 	}
-	return base
-}
-
-func override[T any](field, value *T) {
-	if value != nil {
-		*field = *value
-	}
+	thens := map[string]value{}
+	project.Hooks = named(f.get("hooks"), func(name string, v value) *Hook {
+		keys := v.fields()
+		defer keys.done()
+		hook := readHook(name, keys)
+		thens[name] = keys.get("then")
+		return hook
+	})
+	r.checkCycles(thens)
+	slices.Sort(project.Secrets)
+	project.Secrets = slices.Compact(project.Secrets)
 }

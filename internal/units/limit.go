@@ -13,7 +13,10 @@ import (
 // None is the text of a limit that is lifted.
 const None = "none"
 
-const maxConcurrency, maxRates = 100_000, 16
+// MaxRates bounds the windows of one rate or budget.
+const MaxRates = 16
+
+const maxConcurrency = 100_000
 
 // groupedDigits finds the comma of "10,000/1d", which must not part a list.
 var groupedDigits = regexp.MustCompile(`(^|[,\s])\d{1,3}(,\d{3})+\s*/`)
@@ -93,8 +96,8 @@ func parseRates(text string) ([]gate.Rate, error) {
 		if err != nil {
 			return nil, err
 		}
-		if rates = append(rates, rate); len(rates) > maxRates {
-			return nil, problem.New(problem.Invalid, "a list may hold at most %d rates", maxRates)
+		if rates = append(rates, rate); len(rates) > MaxRates {
+			return nil, problem.New(problem.Invalid, "a list may hold at most %d rates", MaxRates)
 		}
 	}
 	return rates, nil

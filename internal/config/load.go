@@ -1,0 +1,119 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// Load reads a project file, or the ecluse.yaml or ecluse.yml of a folder. It
+// leaves the queues of other projects unchecked.
+func Load(path string, lookupEnv func(string) (string, bool)) (*Project, error) {
+	file, err := fileAt(path)
+	if err != nil {
+		return nil, err
+	}
+	r := readFile(file, lookupEnv)
+	r.checkReferences(nil)
+	if len(r.mistakes) > 0 {
+		return nil, r.allMistakes().asError()
+	}
+	return r.project, nil
+}
+
+// LoadAll reads the files that [Find] gives for paths, and checks them against one another.
+func LoadAll(paths []string, lookupEnv func(string) (string, bool)) ([]*Project, error) {
+	files, err := Find(paths)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		readers  []*reader
+		projects []*Project
+		mistakes Mistakes
+	)
+	byName, allParsed := map[string]*Project{}, true
+	for _, file := range files {
+		r := readFile(file, lookupEnv)
+		if readers = append(readers, r); r.project == nil {
+			allParsed = false
+			continue
+		}
+		twin := slices.IndexFunc(projects, func(p *Project) bool { return strings.EqualFold(p.Name, r.project.Name) })
+		if twin >= 0 {
+			r.fail(r.nameLine, "this project has the same name as the one in %s: give each its own, as in \"project: docs\"", projects[twin].File)
+		}
+		byName[r.project.Name] = r.project
+		projects = append(projects, r.project)
+	}
+	if !allParsed {
+		byName = nil // A project that seems to be missing may be in the broken file.
+	}
+	for _, r := range readers {
+		if r.checkReferences(byName); len(r.mistakes) > 0 {
+			mistakes = append(mistakes, r.allMistakes()...)
+		}
+	}
+	if mistakes != nil {
+		return nil, mistakes.asError()
+	}
+	return projects, nil
+}
+
+// allMistakes adds the unset variables, so that one look shows all there is to mend.
+func (r *reader) allMistakes() Mistakes {
+	if r.project == nil {
+		return r.mistakes
+	}
+	return slices.Concat(r.mistakes, r.project.unset)
+}
+
+// readFile leaves the reader's project nil when the file is not YAML.
+func readFile(file string, lookupEnv func(string) (string, bool)) *reader {
+	r := &reader{file: file, lookupEnv: lookupEnv}
+	absolute, err := filepath.Abs(file)
+	var content []byte
+	if err == nil {
+		content, err = readStart(file, maxFileBytes+1)
+	}
+	switch {
+	case err != nil:
+		r.fail(0, "%s", unreadable(err))
+	case len(content) > maxFileBytes:
+		r.fail(0, "the file is above %d MiB: split it into several projects", maxFileBytes>>20)
+	default:
+		if root := r.parse(content); root != nil {
+			r.readProject(root, filepath.Dir(absolute), nameFromFolder(filepath.Base(filepath.Dir(absolute))))
+			r.project.File, r.project.Digest = absolute, r.digest(root)
+		}
+	}
+	return r
+}
+
+func readStart(file string, limit int64) ([]byte, error) {
+	opened, err := os.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	return io.ReadAll(io.LimitReader(opened, limit))
+}
+
+// digest reads the document again without its secrets or its folder, so that it
+// is the same on every machine and tells nothing about a secret.
+func (r *reader) digest(root *yaml.Node) string {
+	bare := &reader{lines: r.lines, lookupEnv: r.lookupEnv, withoutSecrets: true}
+	bare.readProject(root, ".", r.project.Name)
+	hash := sha256.New()
+	if err := json.NewEncoder(hash).Encode([]any{bare.project, bare.project.Location.String()}); err != nil {
+		r.fail(0, "cannot take the file's digest: %v", err)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}

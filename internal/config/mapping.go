@@ -1,0 +1,137 @@
+package config
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// entry is a key of a mapping, with its value.
+type entry struct {
+	key string
+	value
+}
+
+// entries lists a mapping's keys, its own before those that << merges in. A key
+// with nothing under it is an empty mapping.
+func (v value) entries() []entry {
+	if !v.present() || isNull(v.node) {
+		return nil
+	}
+	if !v.is(yaml.MappingNode) {
+		v.fail(`expected keys here, each written "key: value" with a space after the colon and no dash in front`)
+		return nil
+	}
+	var own, merged []entry
+	lines := map[string]int{}
+	for pair := range slices.Chunk(v.node.Content, 2) {
+		key := resolve(pair[0])
+		child := value{v.r, resolve(pair[1]), v.pathTo(key.Value), pair[0].Line}
+		switch first, repeated := lines[key.Value]; {
+		case key.Kind != yaml.ScalarNode:
+			v.fail("put quotes around a value that starts with {{")
+		case key.ShortTag() == "!!merge":
+			child.path = v.path
+			for _, source := range child.list() {
+				merged = append(merged, source.entries()...)
+			}
+		case repeated:
+			child.fail("is already set on line %d: remove one of the two", first)
+		default:
+			lines[key.Value] = child.line
+			own = append(own, entry{key.Value, child})
+		}
+	}
+	for _, inherited := range merged {
+		if _, overridden := lines[inherited.key]; !overridden {
+			lines[inherited.key] = inherited.line
+			own = append(own, inherited)
+		}
+	}
+	return own
+}
+
+var plainKey = regexp.MustCompile(`^[\w.-]{1,64}$`)
+
+func (v value) pathTo(key string) string {
+	if !plainKey.MatchString(key) {
+		key = strconv.Quote(key[:min(len(key), maxNameBytes)])
+	}
+	return strings.TrimPrefix(v.path+"."+key, ".")
+}
+
+// fields is a mapping whose keys are fixed. It knows those that were asked for,
+// so that no list of them has to be kept beside the code that reads them.
+type fields struct {
+	value
+	given []entry
+	known []string
+}
+
+func (v value) fields() *fields { return &fields{value: v, given: v.entries()} }
+
+func (f *fields) get(key string) value {
+	if !slices.Contains(f.known, key) {
+		f.known = append(f.known, key)
+	}
+	for _, given := range f.given {
+		if given.key == key {
+			return given.value
+		}
+	}
+	return value{r: f.r, path: f.pathTo(key), line: f.line}
+}
+
+// need is get for a key that must be there.
+func (f *fields) need(key string) value {
+	found := f.get(key)
+	if !found.present() {
+		f.lacks(key, key)
+	}
+	return found
+}
+
+// lacks notes that none of keys is there, unless that follows from another
+// mistake: a misspelling of one of them, or no mapping at all.
+func (f *fields) lacks(what string, keys ...string) {
+	misspelt := slices.ContainsFunc(f.given, func(given entry) bool {
+		return !slices.Contains(f.known, given.key) && f.r.suggest(given.key, slices.Values(keys)) != ""
+	})
+	if !misspelt && !f.is(yaml.ScalarNode) && !f.is(yaml.SequenceNode) {
+		f.fail("needs %s", what)
+	}
+}
+
+// oneOf returns which of keys is there, and notes a mistake unless exactly one is.
+func (f *fields) oneOf(keys ...string) (chosen string) {
+	for _, key := range keys {
+		switch found := f.get(key); {
+		case !found.present():
+		case chosen == "":
+			chosen = key
+		default:
+			found.fail("cannot stand beside %s: keep one, and give the other a hook of its own", chosen)
+		}
+	}
+	if chosen == "" {
+		f.lacks("one of "+strings.Join(keys, ", "), keys...)
+	}
+	return chosen
+}
+
+// done notes the keys that nothing asked for.
+func (f *fields) done() {
+	for _, given := range f.given {
+		if slices.Contains(f.known, given.key) {
+			continue
+		}
+		hint := f.r.suggest(given.key, slices.Values(f.known))
+		if hint == "" && len(f.known) > 0 {
+			hint = " (the keys here are " + strings.Join(f.known, ", ") + ")"
+		}
+		value{r: f.r, path: f.path, line: given.line}.fail("unknown key %q%s", given.key, hint)
+	}
+}

@@ -1,0 +1,92 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// reference is a place where a hook names a hook or a queue.
+type reference struct {
+	value
+	name string
+	// toQueue means that name is "project/queue".
+	toQueue bool
+}
+
+// hookName reads the name of a follow-up, which may be declared further down.
+func (v value) hookName() string {
+	name, ok := v.text()
+	if ok {
+		v.r.references = append(v.r.references, reference{v, name, false})
+	}
+	return name
+}
+
+// queueName reads "name" or "project/name", and returns the second form.
+func (v value) queueName() string {
+	name, ok := v.text()
+	if !strings.Contains(name, "/") {
+		name = v.r.project.Name + "/" + cmp.Or(name, DefaultQueue)
+	}
+	if ok {
+		v.r.references = append(v.r.references, reference{v, name, true})
+	}
+	return name
+}
+
+// checkReferences passes over the queues of projects other than these.
+func (r *reader) checkReferences(projects map[string]*Project) {
+	for _, used := range r.references {
+		if !used.toQueue {
+			declared(used.value, "hook", used.name, r.project.Hooks)
+			continue
+		}
+		project, queue, _ := strings.Cut(used.name, "/")
+		if projects == nil && project != r.project.Name {
+			_, err := parseName(project)
+			used.refuse(err, "a queue's name, or project/queue")
+		} else if owner := r.owner(used.value, project, projects); owner != nil {
+			declared(used.value, "queue", queue, owner.Queues)
+		}
+	}
+}
+
+func (r *reader) owner(v value, name string, projects map[string]*Project) *Project {
+	if name == r.project.Name {
+		return r.project
+	}
+	return declared(v, "project", name, projects)
+}
+
+// declared returns the part of that name, and notes a mistake if there is none.
+func declared[T any](v value, kind, name string, parts map[string]*T) *T {
+	part, ok := parts[name]
+	if !ok {
+		hint := v.r.suggest(name, maps.Keys(parts))
+		if hint == "" && kind == "project" {
+			hint = ": load its file too, by giving --config a folder that holds both"
+		} else if hint == "" {
+			hint = fmt.Sprintf(": declare it under %ss", kind)
+		}
+		v.refuse(fmt.Errorf("there is no %s %q%s", kind, name, hint), "a declared "+kind)
+	}
+	return part
+}
+
+// checkCycles notes each ring of then, once. thens has each hook's then key.
+func (r *reader) checkCycles(thens map[string]value) {
+	hooks, visited := r.project.Hooks, map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(hooks)) {
+		var trail []string
+		for ; hooks[name] != nil && !visited[name]; name = hooks[name].Then {
+			visited[name] = true
+			trail = append(trail, name)
+		}
+		if start := slices.Index(trail, name); start >= 0 && hooks[name].Then != "" {
+			thens[name].fail("%s would never end: remove one then", strings.Join(append(trail[start:], name), " then "))
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/ecluse/ecluse/internal/calendar"
+	"github.com/ecluse/ecluse/internal/problem"
+)
+
+// Schedule starts a hook on a calendar. Its Timezone is always filled in.
+type Schedule struct {
+	calendar.Spec
+	Commits *Commits
+}
+
+// Commits hands a scheduled run the commits that no run has covered.
+type Commits struct {
+	Repo string
+	// Branch is empty for the repo's default branch.
+	Branch string
+	// Chunk is the most commits in one job.
+	Chunk int
+}
+
+const defaultChunk, maxChunk = 50, 10_000
+
+func readSchedule(v value) *Schedule {
+	f, schedule := v.fields(), &Schedule{}
+	defer f.done()
+	spec, whole := &schedule.Spec, !v.is(yaml.ScalarNode) && !v.is(yaml.SequenceNode)
+	for _, field := range []struct {
+		key  string
+		text *string
+	}{
+		{"every", &spec.Every}, {"at", &spec.At}, {"cron", &spec.Cron}, {"timezone", &spec.Timezone},
+		{"start", &spec.Start}, {"count_from", &spec.CountFrom}, {"missed", &spec.Missed}, {"overlap", &spec.Overlap},
+	} {
+		text, ok := f.get(field.key).text()
+		*field.text, whole = text, whole && ok == f.get(field.key).present()
+	}
+	spec.Timezone = cmp.Or(spec.Timezone, v.r.project.Location.String())
+	if commits := f.get("commits"); commits.present() {
+		schedule.Commits = readCommits(commits)
+	}
+	if whole {
+		checkSchedule(*spec, f)
+	}
+	return schedule
+}
+
+func checkSchedule(spec calendar.Spec, f *fields) {
+	_, err := calendar.Compile(spec)
+	joined, _ := err.(interface{ Unwrap() []error })
+	if joined == nil {
+		return
+	}
+	for _, err := range joined.Unwrap() {
+		mistake, _ := errors.AsType[*problem.Error](err)
+		if field := f.get(mistake.Field); field.present() {
+			field.refuse(mistake, "valid here")
+		} else {
+			f.lacks("one of every, at and cron", "every", "at", "cron")
+		}
+	}
+}
+
+func readCommits(v value) *Commits {
+	f, repos := v.fields(), v.r.project.Repos
+	defer f.done()
+	commits := &Commits{Chunk: or(f.get("chunk").count(1, maxChunk), defaultChunk)}
+	commits.Branch, _ = f.get("branch").text()
+	if !f.get("repo").present() && len(repos) == 1 {
+		commits.Repo = slices.Collect(maps.Keys(repos))[0]
+	} else if name, ok := f.need("repo").text(); ok {
+		commits.Repo = name
+		declared(f.get("repo"), "repo", name, repos)
+	}
+	return commits
+}
