@@ -23,7 +23,7 @@ func parseCron(text string) (*crontab, error) {
 	if strings.Contains(line, "tz=") {
 		return nil, problem.New(problem.Invalid, "%q names a time zone: move that to timezone", text)
 	}
-	const options = cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom | cron.LenientSteps
+	const options = cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom
 	parsed, err := cron.NewParser(options).WithMaxSearchYears(cronHorizonYears).Parse(line)
 	if err != nil {
 		return nil, problem.New(problem.Invalid,

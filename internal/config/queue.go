@@ -2,6 +2,7 @@ package config
 
 import (
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -65,6 +66,8 @@ func readQueue(name string, v value) *Queue {
 	return queue
 }
 
+var thousands = regexp.MustCompile(`^\d+,\d{3}\b`)
+
 // readLimit checks a list's items one by one, so that each mistake has its line.
 func readLimit(v value, setting gate.Setting, limits *gate.Limits) {
 	items := []value{v}
@@ -72,7 +75,12 @@ func readLimit(v value, setting gate.Setting, limits *gate.Limits) {
 		items = v.list()
 	}
 	var valid []string
-	for _, item := range items {
+	for i, item := range items {
+		// YAML cuts [1,500/1m] in two, and the second half alone is a valid rate.
+		if i+1 < len(items) && thousands.MatchString(item.node.Value+","+items[i+1].node.Value) {
+			item.fail("inside [ ], write a number with no comma, such as 10000/1d")
+			return
+		}
 		text := parsed(item, "a valid limit", func(text string) (string, error) {
 			return text, units.SetLimit(limits, setting, text)
 		})

@@ -17,10 +17,13 @@ func Suggest(word string, known []string) string {
 	if len(word) > longestWord {
 		return ""
 	}
-	// A swap of two letters costs two edits, which a word of four may afford.
+	word = strings.ToLower(word)
 	best, least := "", min(len(word)/2, max(2, len(word)/3))+1
 	for _, candidate := range slices.Sorted(slices.Values(known)) {
-		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		distance := levenshtein.ComputeDistance(word, strings.ToLower(candidate))
+		if distance == 2 && letters(word) == letters(strings.ToLower(candidate)) {
+			distance = 1 // Two letters were swapped.
+		}
 		if distance < least {
 			best, least = candidate, distance
 		}
@@ -30,3 +33,5 @@ func Suggest(word string, known []string) string {
 	}
 	return fmt.Sprintf(" (did you mean %q?)", best)
 }
+
+func letters(word string) string { return string(slices.Sorted(slices.Values([]rune(word)))) }

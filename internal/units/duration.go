@@ -23,8 +23,8 @@ const MaxDuration = 100 * 365 * Day
 
 var (
 	bareNumber = regexp.MustCompile(`^\d+(\.\d+)?$`)
-	// term is a number and its unit. The space around it is dropped.
-	term = regexp.MustCompile(`\s*([\d.]+)\s*(\pL+)\s*`)
+	// term is a number and its unit. Space before it is not part of it, or "1 30m" would be 130m.
+	term = regexp.MustCompile(`([\d.]+)\s*(\pL+)\s*`)
 )
 
 // symbol returns the short form of a unit's name, and any other word as it is.
