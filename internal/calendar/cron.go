@@ -24,7 +24,7 @@ func parseCron(text string) (*crontab, error) {
 		return nil, problem.New(problem.Invalid, "%q names a time zone: move that to timezone", text)
 	}
 	const options = cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom
-	parsed, err := cron.NewParser(options).WithMaxSearchYears(cronHorizonYears).Parse(line)
+	parsed, err := cron.MustNewParser(options).WithMaxSearchYears(cronHorizonYears).Parse(line)
 	if err != nil {
 		return nil, problem.New(problem.Invalid,
 			"%q is not a usable cron line (minute, hour, day of month, month, day of week): %v", text, err)

@@ -59,7 +59,7 @@ func readHook(name string, f *fields) *Hook {
 		Retry:      readRetry(f.get("retry")),
 		Timeout:    or(f.get("timeout").duration(time.Millisecond), defaultTimeout),
 		Grace:      or(f.get("grace").duration(0), defaultGrace),
-		AlertAfter: or(f.get("alert_after").count(1, maxAlertAfter), 0),
+		AlertAfter: or(f.get("alert_after").count(maxAlertAfter), 0),
 		Then:       f.get("then").hookName(),
 		OnCancel:   f.get("on_cancel").hookName(),
 		OnFailure:  f.get("on_failure").hookName(),

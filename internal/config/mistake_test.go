@@ -14,9 +14,9 @@ import (
 const hook = "repos: {app: .}\nhooks:\n  a:\n    "
 
 func TestEachMistakeGetsOneMessageOnItsLine(t *testing.T) {
-	laughs := "x-0: &n0 [a, a]\n"
+	laughs := []string{"x-0: &n0 [a, a]"}
 	for i := range 25 {
-		laughs += fmt.Sprintf("x-%d: &n%[1]d [*n%d, *n%[2]d, *n%[2]d]\n", i+1, i)
+		laughs = append(laughs, fmt.Sprintf("x-%d: &n%[1]d [*n%d, *n%[2]d, *n%[2]d]", i+1, i))
 	}
 	for _, c := range []struct {
 		text string
@@ -30,7 +30,9 @@ func TestEachMistakeGetsOneMessageOnItsLine(t *testing.T) {
 		{"hooks:\n  a:\n    run: x\n\tqueue: q", 4, "spaces, not tabs"},
 		{"keep: \"1d\nhooks:\n", 1, "quotes"},
 		{"repos: {app: {url: ${URL}}}", 1, "holds ${NAME}"},
-		{laughs, 0, "aliases"},
+		{"```yaml\nkeep: 1d\n```", 1, "backticks"},
+		{"project:\u00a0a\nkeep: 1d", 1, "non-breaking"},
+		{strings.Join(laughs, "\n"), 0, "aliases"},
 		{"x-a: &a [*a]", 0, "aliases"},
 		{strings.Repeat("#", 5<<20), 0, "above 4 MiB"},
 		{"- a", 1, "expected keys"},
@@ -56,7 +58,7 @@ func TestEachMistakeGetsOneMessageOnItsLine(t *testing.T) {
 		{hook + "run: ! grep x", 4, "starts with !"},
 		{hook + "run: []", 4, "empty"},
 		{hook + "http: {url: 'http://a/'}\n    run: x", 5, "cannot stand beside http"},
-		{hook + "queue: defualt\n    run: x", 4, `did you mean "default"`},
+		{hook + "queue: dfeault\n    run: x", 4, `did you mean "default"`},
 		{hook + "then: zzz\n    run: x", 4, `no hook "zzz"`},
 		{hook + "then: b\n    run: x\n  b: {run: x, then: a}", 4, "a then b then a"},
 		{hook + "env: {A: '${B:-c}'}\n    run: x", 4, "takes no default"},

@@ -111,7 +111,7 @@ func readSMTP(v value) SMTP {
 	if server.TLS == TLSImplicit {
 		usualPort = implicitTLSPort
 	}
-	server.Port = or(f.get("port").count(1, maxPort), usualPort)
+	server.Port = or(f.get("port").count(maxPort), usualPort)
 	if server.Port == implicitTLSPort {
 		server.TLS = cmp.Or(server.TLS, TLSImplicit)
 	}

@@ -50,7 +50,7 @@ func readRetry(v value) RetryOverride {
 	f := v.fields()
 	defer f.done()
 	keys := RetryOverride{
-		Attempts:   f.get("attempts").count(1, maxAttempts),
+		Attempts:   f.get("attempts").count(maxAttempts),
 		Base:       f.get("base").duration(0),
 		Multiplier: f.get("multiplier").number(1, maxMultiplier),
 		Max:        f.get("max").duration(0),
@@ -63,7 +63,7 @@ func readRetry(v value) RetryOverride {
 	if onExit := f.get("on_exit"); onExit.present() {
 		keys.OnExit = []int{}
 		for _, code := range onExit.list() {
-			keys.OnExit = append(keys.OnExit, or(code.count(1, maxExitCode), 0))
+			keys.OnExit = append(keys.OnExit, or(code.count(maxExitCode), 0))
 		}
 	}
 	return keys

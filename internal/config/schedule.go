@@ -72,7 +72,7 @@ func checkSchedule(spec calendar.Spec, f *fields) {
 func readCommits(v value) *Commits {
 	f, repos := v.fields(), v.r.project.Repos
 	defer f.done()
-	commits := &Commits{Chunk: or(f.get("chunk").count(1, maxChunk), defaultChunk)}
+	commits := &Commits{Chunk: or(f.get("chunk").count(maxChunk), defaultChunk)}
 	commits.Branch, _ = f.get("branch").text()
 	if !f.get("repo").present() && len(repos) == 1 {
 		commits.Repo = slices.Collect(maps.Keys(repos))[0]

@@ -110,9 +110,9 @@ func or[T any](set *T, fallback T) T {
 
 func (v value) boolean() *bool { return parsed(v, "true or false", units.ParseBool) }
 
-func (v value) count(least, most int) *int {
-	return parsed(v, fmt.Sprintf("a whole number from %d to %d", least, most), func(text string) (int, error) {
-		count, err := units.ParseCount(text, int64(least), int64(most))
+func (v value) count(most int) *int {
+	return parsed(v, fmt.Sprintf("a whole number from 1 to %d", most), func(text string) (int, error) {
+		count, err := units.ParseCount(text, 1, int64(most))
 		return int(count), err
 	})
 }
