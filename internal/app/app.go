@@ -1,0 +1,114 @@
+// Package app puts the product together in one process: project files, their
+// actions and triggers, the engine and its store.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ecluse/ecluse/internal/action/command"
+	"github.com/ecluse/ecluse/internal/action/httpcall"
+	"github.com/ecluse/ecluse/internal/datadir"
+	"github.com/ecluse/ecluse/internal/engine"
+	"github.com/ecluse/ecluse/internal/local"
+	"github.com/ecluse/ecluse/internal/service"
+	"github.com/ecluse/ecluse/internal/store"
+)
+
+// Options say what to open.
+type Options struct {
+	// Configs are project files, or folders of them.
+	Configs []string
+	// Data is the data folder. The default is beside the first project file.
+	Data string
+	// Database is a PostgreSQL URL or a SQLite file. The default is in the data folder.
+	Database  string
+	LookupEnv func(string) (string, bool)
+	Logger    *slog.Logger
+	// Serve runs all work, fires triggers and follows edits of the files. Idle
+	// runs nothing. With neither, the app runs the work that it is given.
+	Serve, Idle bool
+	Observers   []engine.Observer
+}
+
+// App implements service.Service over project files.
+type App struct {
+	*local.Service
+	options Options
+	dir     datadir.Dir
+	store   *store.Store
+	engine  *engine.Engine
+	warden  *command.Warden
+	client  *httpcall.Client
+	// loaded is replaced whole when the files change.
+	loaded atomic.Pointer[catalog]
+	// background is what a server does by itself.
+	background     sync.WaitGroup
+	stopBackground context.CancelFunc
+}
+
+var _ service.Service = (*App)(nil)
+
+// Open loads the project files and starts the engine.
+func Open(ctx context.Context, options Options) (*App, error) {
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	a := &App{options: options, client: httpcall.NewClient(), stopBackground: func() {}}
+	files := fingerprint(options.Configs)
+	loaded, err := a.read()
+	if err != nil {
+		return nil, err
+	}
+	if a.dir, err = datadir.Open(cmp.Or(options.Data, datadir.Default(loaded.projects[0].File))); err != nil {
+		return nil, err
+	}
+	if a.store, err = store.Open(ctx, cmp.Or(options.Database, a.dir.Join("ecluse.db"))); err != nil {
+		return nil, err
+	}
+	a.warden = command.OpenWarden(a.dir.Join("processes"))
+	a.engine, err = engine.Open(ctx, a.store, engine.Options{
+		Scope: a.scope(), Logger: options.Logger, Observers: options.Observers, BeforeRecovery: a.warden.Sweep,
+	})
+	if err != nil {
+		return nil, errors.Join(err, a.store.Close())
+	}
+	a.Service = local.New(a.engine, a)
+	if err := a.declare(ctx, loaded); err != nil {
+		return nil, errors.Join(err, a.Close(ctx))
+	}
+	if options.Serve {
+		a.serve(context.WithoutCancel(ctx), files)
+	}
+	return a, nil
+}
+
+func (a *App) scope() engine.Scope {
+	switch {
+	case a.options.Serve:
+		return engine.AllWork
+	case a.options.Idle:
+		return engine.NoWork
+	default:
+		return engine.OwnWork
+	}
+}
+
+// serve starts what a server does by itself, until Close.
+func (a *App) serve(ctx context.Context, files string) {
+	ctx, a.stopBackground = context.WithCancel(ctx)
+	a.background.Go(func() { a.followEdits(ctx, files) })
+}
+
+// Healthy returns why the store cannot be written, or nil.
+func (a *App) Healthy() error { return a.engine.Healthy() }
+
+// Close starts nothing more, and lets attempts finish until ctx ends. It then
+// stops them, and leaves their jobs queued.
+func (a *App) Close(ctx context.Context) error {
+	a.stopBackground()
+	a.background.Wait()
+	return errors.Join(a.engine.Close(ctx), a.warden.Close(), a.store.Close())
+}

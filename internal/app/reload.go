@@ -1,0 +1,66 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/ecluse/ecluse/internal/config"
+	"github.com/ecluse/ecluse/internal/problem"
+)
+
+const editInterval = 500 * time.Millisecond
+
+// followEdits reloads the files once they have changed and then stood still for
+// an interval, so that one which is half written is not taken for the whole.
+func (a *App) followEdits(ctx context.Context, loaded string) {
+	ticker := time.NewTicker(editInterval)
+	defer ticker.Stop()
+	for last := loaded; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		now := fingerprint(a.options.Configs)
+		if now == last && now != loaded && a.reload(ctx) {
+			loaded = now
+		}
+		last = now
+	}
+}
+
+// reload reports whether the files have been dealt with: taken, or refused for good.
+func (a *App) reload(ctx context.Context) bool {
+	next, err := a.read()
+	if err == nil {
+		err = a.declare(ctx, next)
+	}
+	switch {
+	case err == nil:
+		a.options.Logger.Info("reloaded the project files")
+	case problem.KindOf(err) == problem.Unavailable || ctx.Err() != nil:
+		return false
+	default:
+		a.options.Logger.Error("an edit was refused, and the last good files stay in force", "error", err)
+		a.loaded.Store(&catalog{projects: a.loaded.Load().projects, refusal: err})
+	}
+	return true
+}
+
+// fingerprint changes when a project file is written, added or removed.
+func fingerprint(configs []string) string {
+	files, err := config.Find(configs)
+	if err != nil {
+		return err.Error()
+	}
+	var stamps strings.Builder
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			fmt.Fprintln(&stamps, file, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return stamps.String()
+}
