@@ -70,13 +70,13 @@ func New(project *config.Project, hook *config.Hook, options Options) *Action {
 
 // Run implements job.Action.
 func (a *Action) Run(ctx context.Context, attempt job.Attempt) (json.RawMessage, error) {
-	space, err := a.options.Warden.acquire()
+	event, masker := a.options.Warden.salvagedEvent(attempt, a.masker), a.masker
+	space, err := a.options.Warden.acquire(attemptName(event.Job, event.Attempt))
 	if err != nil {
 		return nil, startError(fmt.Errorf("prepare the command's scratch folder: %w", err))
 	}
 	defer space.release()
 
-	event, masker := attempt.Event(), a.masker
 	variables := a.environment.forAttempt(event, space)
 	if a.options.Gateway != nil {
 		if gateway := a.options.Gateway(); gateway != "" {
@@ -87,7 +87,11 @@ func (a *Action) Run(ctx context.Context, attempt job.Attempt) (json.RawMessage,
 	if variables, err = a.withRepo(ctx, variables, event.Push, space); err != nil {
 		return nil, masker.Error(err)
 	}
-	outcome, err := a.execute(ctx, attempt, masker, variables, space)
+	stdin, err := render.JSONOf(event)
+	if err != nil {
+		return nil, masker.Error(err)
+	}
+	outcome, err := a.execute(ctx, attempt, masker, program{a.dir, a.argv, variables, append(stdin, '\n')}, space)
 	return outcome, masker.Error(err)
 }
 
@@ -117,15 +121,11 @@ func (a *Action) withRepo(ctx context.Context, variables environment, push *job.
 	return variables.with("ECLUSE_CHECKOUT", tree), nil
 }
 
-func (a *Action) execute(ctx context.Context, attempt job.Attempt, masker secret.Masker, variables environment, space *workspace) (json.RawMessage, error) {
-	stdin, err := render.JSONOf(attempt.Event())
-	if err != nil {
-		return nil, err
-	}
+func (a *Action) execute(ctx context.Context, attempt job.Attempt, masker secret.Masker, command program, space *workspace) (json.RawMessage, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	child, err := start(program{a.dir, a.argv, variables, append(stdin, '\n')}, space)
+	child, err := start(command, space)
 	if err != nil {
 		return nil, startError(err)
 	}

@@ -33,6 +33,8 @@ type entry struct {
 	mark    string
 	// seen is a processClock time at which the pid was still the leader's.
 	seen int64
+	// attempt is its attemptName.
+	attempt string
 }
 
 func createLedger(dir string) (*ledger, error) {
@@ -49,7 +51,7 @@ func createLedger(dir string) (*ledger, error) {
 }
 
 func (l *ledger) write(line int, e entry) error {
-	return l.writeLine(line, fmt.Sprintf("%d %s %d", e.session, e.mark, e.seen))
+	return l.writeLine(line, fmt.Sprintf("%d %s %d %s", e.session, e.mark, e.seen, e.attempt))
 }
 
 func (l *ledger) erase(line int) error { return l.writeLine(line, "") }
@@ -71,7 +73,7 @@ func (l *ledger) entries() ([]entry, error) {
 	var entries []entry
 	for line := range strings.Lines(rest) {
 		var e entry
-		if n, _ := fmt.Sscan(line, &e.session, &e.mark, &e.seen); n != 3 {
+		if n, _ := fmt.Sscan(line, &e.session, &e.mark, &e.seen, &e.attempt); n != 4 {
 			continue
 		}
 		if !here {

@@ -58,7 +58,8 @@ func (p *process) wait(ctx context.Context, grace time.Duration, stdout, stderr 
 	p.reap(0)
 	end := ending{status: p.status, interrupted: !disarm()}
 	if !end.interrupted {
-		if !p.open() && errors.Is(unix.Kill(-p.pid, 0), unix.ESRCH) {
+		// Listing the session is slow, so a clean success is asked only about its group.
+		if end.status == 0 && !p.open() && errors.Is(unix.Kill(-p.pid, 0), unix.ESRCH) {
 			return end
 		}
 		go func() { remarks <- stopLeftovers(ctx, p.pid, grace) }()

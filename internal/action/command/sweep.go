@@ -41,6 +41,8 @@ func (w *Warden) Sweep(ctx context.Context) error {
 	for _, home := range homes {
 		if home.IsDir() && len(home.Name()) == ownerLength {
 			err = errors.Join(err, sweepHome(ctx, filepath.Join(w.dir, home.Name())))
+		} else {
+			expireReport(w.dir, home)
 		}
 	}
 	return err
@@ -78,6 +80,7 @@ func sweepHome(ctx context.Context, home string) error {
 			return fmt.Errorf("process group %d of a dead process has not gone yet: %w", session, ctx.Err())
 		}
 	}
+	salvageReports(home, entries)
 	_ = removeTree(home) // What stays is tried again by the next sweep.
 	return nil
 }

@@ -58,16 +58,16 @@ func (w *Warden) Close() error {
 	return errors.Join(removeTree(w.home()), w.ledger.file.Close())
 }
 
-func (w *Warden) home() string { return filepath.Join(w.dir, w.owner) }
+func (w *Warden) home() string { return w.dir + "/" + w.owner }
 
-func (w *Warden) acquire() (*workspace, error) {
+func (w *Warden) acquire(attempt string) (*workspace, error) {
 	space, launch, err := w.take()
 	if err != nil {
 		return nil, err
 	}
 	// Marks have one width, so that none is the start of another.
 	mark := fmt.Sprintf("%s-%012x", w.owner, launch)
-	if err := space.prepare(mark, w.home()+"/"+mark[ownerLength+1:]); err != nil {
+	if err := space.prepare(mark, attempt); err != nil {
 		space.release()
 		return nil, err
 	}

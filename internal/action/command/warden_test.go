@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	}
 	dir, _ := os.Getwd()
 	action := New(&config.Project{Dir: dir}, &config.Hook{Run: &config.Run{Shell: script}}, Options{Warden: OpenWarden("run")})
-	_, err := action.Run(context.Background(), startWitness{jobtest.New(job.Event{}), action.options.Warden})
+	_, err := action.Run(context.Background(), startWitness{jobtest.New(job.Event{Job: 36, Attempt: 1}), action.options.Warden})
 	fmt.Fprintln(os.Stderr, "the hook ended:", err)
 	os.Exit(1)
 }
@@ -77,7 +77,7 @@ func (o *owner) forgetPid(t *testing.T) {
 	defer file.Close()
 	l := &ledger{file}
 	entries, err := l.entries()
-	if err != nil || l.write(1, entry{mark: entries[0].mark}) != nil {
+	if err != nil || l.write(1, entry{mark: entries[0].mark, attempt: entries[0].attempt}) != nil {
 		t.Fatal("could not rewrite the ledger", err)
 	}
 }
@@ -128,6 +128,24 @@ func TestSweepKillsWhatAKilledWatchdogLeft(t *testing.T) {
 	})
 }
 
+func TestACheckpointWrittenJustBeforeACrashIsHandedOn(t *testing.T) {
+	o := startOwner(t, `sh -c 'echo "{\"checkpoint\": 7, \"cost\": 1}" >>"$ECLUSE_REPORT"; exec "$@"' sh`)
+	o.killGroup() // It stored nothing that outlives it.
+	sweep(t, o.dir)
+	r := newRig(t)
+	r.options.Warden.dir = filepath.Join(o.dir, "run")
+	retried := r.event
+
+	r.event = job.Event{Job: 37, Attempt: 1, Origin: job.Origin{Cause: &job.Cause{Job: &job.Job{ID: 36, Attempts: 1}}}}
+	if got := r.mustRun(`cat`); !strings.Contains(got.result, `"checkpoint":7`) || len(got.Checkpoints) > 0 {
+		t.Errorf("the follow-up got %+v", got)
+	}
+	r.event = retried
+	if got := r.mustRun(`cat`); !strings.Contains(got.result, `"checkpoint":7`) || len(got.Checkpoints) != 1 || got.Cost != 0 {
+		t.Errorf("the retry got %+v", got)
+	}
+}
+
 func TestSweepSparesAProcessThatReusedThePid(t *testing.T) {
 	before := processClock() - 1
 	stranger := exec.Command("sleep", "600")
@@ -139,7 +157,7 @@ func TestSweepSparesAProcessThatReusedThePid(t *testing.T) {
 	for scope, seen := range map[string]int64{pidScope(): before, "an earlier boot": processClock() + 1} {
 		dir := t.TempDir()
 		home := filepath.Join(dir, "run", strings.Repeat("A", ownerLength))
-		listed := fmt.Appendf(nil, "scope %s\n%d mark %d\n", scope, stranger.Process.Pid, seen)
+		listed := fmt.Appendf(nil, "scope %s\n%d mark %d j10.1\n", scope, stranger.Process.Pid, seen)
 		if err := errors.Join(os.MkdirAll(home, 0o700), os.WriteFile(filepath.Join(home, ledgerName), listed, 0o600)); err != nil {
 			t.Fatal(err)
 		}

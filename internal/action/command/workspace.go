@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -22,6 +23,7 @@ type workspace struct {
 	line   int
 	// mark is unique to the attempt, and is in its processes' environment.
 	mark     string
+	attempt  string
 	dir      string // empty when there is no folder
 	launched bool
 	dirty    bool
@@ -30,10 +32,14 @@ type workspace struct {
 func (w *workspace) reportPath() string    { return w.dir + "/report" }
 func (w *workspace) artifactsPath() string { return w.dir + "/artifacts" }
 
-func (w *workspace) prepare(mark, dir string) error {
+func scratchDir(home, mark string) string {
+	return home + "/" + mark[strings.LastIndexByte(mark, '-')+1:]
+}
+
+func (w *workspace) prepare(mark, attempt string) error {
 	previous := w.dir
-	w.mark, w.dir = mark, dir
-	if previous != "" && syscall.Rename(previous, dir) == nil {
+	w.mark, w.attempt, w.dir = mark, attempt, scratchDir(w.warden.home(), mark)
+	if previous != "" && syscall.Rename(previous, w.dir) == nil {
 		return nil
 	}
 	long := time.Unix(untouched, 0)
@@ -53,13 +59,13 @@ func (w *workspace) makeCheckout() (string, error) {
 // launch enters the mark in the ledger, and only then forks: if Écluse dies
 // before the pid follows, the process is found by its mark.
 func (w *workspace) launch(fork func() (int, error)) (int, error) {
-	if err := w.ledger.write(w.line, entry{mark: w.mark}); err != nil {
+	if err := w.ledger.write(w.line, entry{mark: w.mark, attempt: w.attempt}); err != nil {
 		return 0, err
 	}
 	w.launched = true
 	pid, err := fork()
 	if err == nil {
-		_ = w.ledger.write(w.line, entry{pid, w.mark, processClock()}) // The mark will do.
+		_ = w.ledger.write(w.line, entry{pid, w.mark, processClock(), w.attempt}) // The mark will do.
 	}
 	return pid, err
 }
