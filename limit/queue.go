@@ -3,6 +3,7 @@ package limit
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/gate"
@@ -15,6 +16,8 @@ import (
 type Queue struct {
 	defaults options
 	created  time.Time
+	// launched is when a call last left the lock behind, as a time since created.
+	launched atomic.Int64
 
 	mu               sync.Mutex
 	limits           gate.Limits
@@ -80,7 +83,7 @@ func (q *Queue) Status() Status {
 	case q.full():
 		status.Why = "every slot is taken"
 	default:
-		status.Why = q.state.Opening(q.limits, now, next.cost).Why.String()
+		status.Why = q.opening(next.cost).Why.String()
 	}
 	return status
 }
@@ -104,6 +107,13 @@ func (q *Queue) next() *ticket {
 		return nil
 	}
 	return q.ready[0].tickets[0]
+}
+
+func (q *Queue) opening(cost int64) gate.Opening {
+	if launched := q.launched.Load(); launched > 0 {
+		q.state.Launched(q.created.Add(time.Duration(launched)))
+	}
+	return q.state.Opening(q.limits, q.now(), cost)
 }
 
 func (q *Queue) full() bool {

@@ -37,9 +37,19 @@ func (t *ticket) before(other *ticket) bool {
 	return t.arrival < other.arrival
 }
 
-// Acquire waits in line. The first ticket keeps the time itself, so that no
-// hand-over lies between the moment that the gate records and the work.
+// Acquire implements paced.Gate.
 func (t *ticket) Acquire(ctx context.Context, cost int64) (paced.Permit, error) {
+	if err := t.queueUp(ctx, cost); err != nil {
+		return nil, err
+	}
+	// Letting go of a contended lock can take a while, which must not shorten the next gap.
+	t.queue.launched.Store(int64(time.Since(t.queue.created)))
+	return t, nil
+}
+
+// queueUp waits in line, and starts. The first ticket keeps the time itself, so
+// that no hand-over lies between the moment that the gate records and the work.
+func (t *ticket) queueUp(ctx context.Context, cost int64) error {
 	q := t.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -48,9 +58,9 @@ func (t *ticket) Acquire(ctx context.Context, cost int64) (paced.Permit, error) 
 	for ctx.Err() == nil {
 		var opening gate.Opening
 		if q.next() == t && !q.full() {
-			if opening = q.state.Opening(q.limits, q.now(), cost); opening.Why == gate.Open {
+			if opening = q.opening(cost); opening.Why == gate.Open {
 				t.start()
-				return t, nil
+				return nil
 			}
 		}
 		t.wait(ctx, opening)
@@ -58,7 +68,7 @@ func (t *ticket) Acquire(ctx context.Context, cost int64) (paced.Permit, error) 
 	q.leave(t)
 	q.review(t.lane)
 	q.wakeNext()
-	return nil, ctx.Err()
+	return ctx.Err()
 }
 
 // wait gives up the lock until the opening, if there is one, or until it is woken.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"os"
 	"syscall"
 )
 
@@ -13,7 +14,8 @@ import (
 // "" for any other error, such as a bad certificate or a cancelled context.
 func networkFault(err error) string {
 	var timed interface{ Timeout() bool }
-	if errors.As(err, &timed) && timed.Timeout() {
+	if errors.As(err, &timed) && timed.Timeout() ||
+		errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded) {
 		return "timeout"
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok {

@@ -15,7 +15,7 @@ const (
 	exactEntries = 32
 	windowCells  = 128
 	// historyEntries is the size of a ledger that serves no window in particular.
-	historyEntries = 24
+	historyEntries = 32
 	// largestAmount keeps the sum of a ledger far from overflow.
 	largestAmount = 1 << 54
 	// tick is the precision to which entries are rounded up and stored.
@@ -67,13 +67,13 @@ func (g *ledger) spendInWindow(now instant, amount int64, span time.Duration) {
 // spendInHistory records an amount for good. The older entries are, the more
 // time each one covers.
 func (g *ledger) spendInHistory(now instant, amount int64) {
-	g.spend(now, amount, instant(time.Second))
+	g.spend(now, amount, tick)
 	if len(g.entries) <= historyEntries {
 		return
 	}
-	merged, least := 0, math.Inf(1)
-	for i := range len(g.entries) - 2 {
-		from, to := g.entries[max(i-1, 0)].at, g.entries[i+1].at
+	merged, least := 1, math.Inf(1)
+	for i := 1; i < len(g.entries)-2; i++ {
+		from, to := g.entries[i-1].at, g.entries[i+1].at
 		if blur := float64(to-from) / float64(max(now-to, 1)); blur < least {
 			merged, least = i, blur
 		}
@@ -88,8 +88,8 @@ func (g *ledger) spend(now instant, amount int64, cell instant) {
 	if amount <= 0 {
 		return
 	}
-	now = (now + tick - 1) / tick * tick
-	if len(g.entries) == 0 || g.entries[len(g.entries)-1].at/cell < now/cell {
+	now = roundUp(now)
+	if len(g.entries) == 0 || g.newest()/cell < now/cell {
 		g.entries = append(g.entries, entry{})
 	}
 	newest := len(g.entries) - 1
@@ -102,6 +102,36 @@ func (g *ledger) raise(i int, amount int64) {
 	g.entries[i].amount += amount
 	g.total += amount
 }
+
+// upTo is the amount spent until t. It takes an entry to be spread evenly over
+// the time since the one before.
+func (g *ledger) upTo(t instant) float64 {
+	sure, likely := g.split(t)
+	return sure + likely
+}
+
+// split divides upTo into the entries that had ended by t, and a share of the next.
+func (g *ledger) split(t instant) (sure, likely float64) {
+	t = roundUp(t)
+	total := g.total
+	for i := len(g.entries) - 1; i >= 0 && g.entries[i].at > t; i-- {
+		total -= g.entries[i].amount
+		if i > 0 && g.entries[i-1].at < t {
+			likely = float64(g.entries[i].amount) * float64(t-g.entries[i-1].at) / float64(g.entries[i].at-g.entries[i-1].at)
+		}
+	}
+	return float64(total), likely
+}
+
+// newest is the time of the last entry, or zero.
+func (g *ledger) newest() instant {
+	if len(g.entries) == 0 {
+		return 0
+	}
+	return g.entries[len(g.entries)-1].at
+}
+
+func roundUp(t instant) instant { return (t + tick - 1) / tick * tick }
 
 // refund takes back part of what was spent at a time.
 func (g *ledger) refund(spent instant, amount int64) {

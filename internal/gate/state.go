@@ -28,6 +28,7 @@ type Opening struct {
 func (s *State) Clone() *State {
 	clone := *s
 	clone.Starts, clone.Costs = s.Starts.clone(), s.Costs.clone()
+	clone.Pilot.Served = s.Pilot.Served.clone()
 	return &clone
 }
 
@@ -62,7 +63,7 @@ func (s *State) Opening(l Limits, now time.Time, cost int64) Opening {
 
 // Slots is the concurrency in force, or zero for no limit.
 func (s *State) Slots(l Limits) int {
-	switch learned := s.Pilot.slots(); {
+	switch learned := s.Pilot.Crowd.Slots; {
 	case s.Hold.active():
 		return 1
 	case l.Adaptive && learned > 0 && (l.Concurrency == 0 || learned < l.Concurrency):
@@ -86,9 +87,13 @@ func (s *State) Start(l Limits, now time.Time, cost int64) {
 	s.Pause.start(s.LastStart)
 	s.Hold.start(s.LastStart)
 	if l.Adaptive {
-		s.Pilot.start(s.LastStart, cost)
+		s.Pilot.start(l, s.LastStart, cost)
 	}
 }
+
+// Launched says that the last start's work truly began at t, a moment after Start
+// was told of it. The least delay then counts from there.
+func (s *State) Launched(t time.Time) { s.LastStart = max(s.LastStart, instantOf(t)) }
 
 // Settle records how a start ended. Call it once for every start, with the time
 // that Start was given as r.Started.
@@ -107,8 +112,8 @@ func (s *State) Settle(l Limits, now time.Time, r Reply) {
 		s.Pause.extend(at, r.Backoff)
 	}
 	if l.Adaptive {
-		s.Pilot.settle(at, r)
-		if s.Pilot.paced() {
+		s.Pilot.settle(at, r, &s.Costs.History)
+		if s.Pilot.Pace.Rate > 0 {
 			s.Pause.skipRamp()
 		}
 	}
@@ -134,4 +139,4 @@ func (s *State) Resume() {
 }
 
 // Forget drops what was learned of the provider.
-func (s *State) Forget() { s.Pilot = pilot{} }
+func (s *State) Forget() { s.Pilot = pilot{Crowd: crowd{Flying: s.Pilot.Crowd.Flying}} }

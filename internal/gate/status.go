@@ -31,6 +31,9 @@ func (s *State) Status(l Limits, now time.Time) Status {
 	}
 	if l.Adaptive {
 		status.Pace, status.Learned = s.Pilot.describe()
+		if written := l.PerSecond(); written > 0 {
+			status.Pace = min(status.Pace, written)
+		}
 	}
 	return status
 }

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/ecluse/ecluse/internal/gate"
 )
@@ -14,10 +13,9 @@ import (
 // slot is a permit with the reply that it will be given. Once kept, it is the
 // response's body, and the end of that body releases it.
 type slot struct {
-	reply    gate.Reply
-	answered time.Time
-	body     io.ReadCloser
-	unwatch  func() bool
+	reply   gate.Reply
+	body    io.ReadCloser
+	unwatch func() bool
 
 	mu     sync.Mutex
 	permit Permit
@@ -65,12 +63,6 @@ func (s *slot) release() {
 	}
 	if s.usage != nil {
 		s.reply.Spent = s.usage.spent(s.reply.Reserved)
-	}
-	// The gate counts a reset from now, and a stream may have taken a while.
-	for i, quota := range s.reply.Quotas {
-		if quota.Reset > 0 {
-			s.reply.Quotas[i].Reset = max(quota.Reset-time.Since(s.answered), 1)
-		}
 	}
 	s.permit.Done(s.reply)
 	s.permit = nil

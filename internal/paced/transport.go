@@ -75,8 +75,8 @@ func (t Transport) attempt(call *Call, permit Permit, out *outgoing) (_ *http.Re
 	if response.StatusCode >= http.StatusBadRequest {
 		failure = retry.JudgeResponse(response, peek(response))
 	}
-	slot.reply, slot.answered = call.Reply(failure), time.Now()
-	slot.reply.Quotas = provider.Quotas(response.Header, slot.answered)
+	slot.reply = call.Reply(failure)
+	slot.reply.Quotas = provider.Quotas(response.Header, time.Now())
 	if failure != nil && out.repeatable(turnedAway(slot.reply)) && call.Again(failure) {
 		_ = response.Body.Close()
 		return nil, true, nil
