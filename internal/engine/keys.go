@@ -82,10 +82,12 @@ func (d *dispatch) openKeys(lines []string) {
 		return
 	}
 	if limits.MinDelay > 0 && tx.joined {
-		passed, oldest := tx.CloseGaps(d.queue.Name, tx.Now.Add(-limits.MinDelay), chunk)
+		next, _ := limits.Opening(0, tx.Now)
+		gap := next.Sub(tx.Now)
+		passed, oldest := tx.CloseGaps(d.queue.Name, tx.Now.Add(-gap), chunk)
 		lines = append(lines, passed...)
 		if !oldest.IsZero() {
-			d.lookAgain(oldest.Add(limits.MinDelay))
+			d.lookAgain(oldest.Add(gap))
 		}
 	}
 	lines = tx.Occupied(drain(&lines))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/problem"
@@ -47,15 +48,11 @@ func (e *Engine) SubmitBatch(ctx context.Context, s Submission) (Receipt, error)
 	f := newFilling(s)
 	err := f.inChunks(func(drafts []draft, last bool) error {
 		for {
-			changed := e.Changed()
 			err := e.Do(ctx, func(tx *Tx) error { return f.add(tx, drafts, last) })
 			if !errors.Is(err, errMarksBusy) {
 				return err
 			}
-			select {
-			case <-changed:
-			case <-ctx.Done():
-			}
+			time.Sleep(retryInterval)
 		}
 	})
 	if err != nil {

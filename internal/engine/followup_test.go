@@ -1,0 +1,72 @@
+package engine_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/ecluse/ecluse/internal/engine"
+	"github.com/ecluse/ecluse/internal/gate"
+	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/retry"
+)
+
+func TestThenWaitsForSpawnsAndGetsTheResults(t *testing.T) {
+	simulate(t, gate.Limits{Concurrency: 1}, func(t *testing.T, w *world) {
+		w.hook("split", func(_ context.Context, a job.Attempt) error {
+			if err := a.Spawn(spec("h", 7)); err != nil || a.Event().Attempt > 1 {
+				return err
+			}
+			return retry.Transient(errRefused)
+		}, func(h *engine.Hook) { h.Then = "merge" })
+		w.hook("merge", nil, func(h *engine.Hook) { h.Then = "announce" })
+		w.hook("announce", nil)
+		n := w.open(engine.OwnWork)
+		batch := n.finish(n.batch(specs("split", 1, 2)...))
+		want(t, "jobs", batch.Tally, job.Tally{Total: 4, Succeeded: 4})
+		want(t, "follow-ups", batch.FollowUps, job.Tally{Total: 2, Succeeded: 2})
+		merge := w.started()[6]
+		want(t, "merge", fmt.Sprintf("%s %s %s", merge.Hook, merge.Trigger, merge.Cause.Batch.Results), "merge then [1 2]")
+		want(t, "last", w.started()[7].Hook, "announce")
+	})
+}
+
+func TestThenFollowsALoneJob(t *testing.T) {
+	simulate(t, gate.Limits{}, func(_ *testing.T, w *world) {
+		w.hook("first", nil, func(h *engine.Hook) { h.Then = "h" })
+		n := w.open(engine.AllWork)
+		n.finish(n.job(n.submit(spec("first", 1))).Batch)
+		w.wantStarts("1@0", "h@0")
+	})
+}
+
+func TestACleanUpGetsNoCleanUp(t *testing.T) {
+	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
+		w.hook("h", always(errRefused), func(h *engine.Hook) { h.OnFailure, h.Then = "h", "never" })
+		w.hook("never", nil)
+		n := w.open(engine.OwnWork)
+		want(t, "follow-ups", n.finish(n.batch(spec("h", 1))).FollowUps, job.Tally{Total: 1, Failed: 1})
+		want(t, "cause", *w.started()[1].Cause.Job.Error, "refused")
+	})
+}
+
+func TestABadSpawnFailsItsJobAndAddsNothing(t *testing.T) {
+	for hook, expected := range map[string]struct {
+		total int64
+		says  string
+	}{"loop": {33, "at most 16 deep"}, "lop": {1, `no hook "lop" (did you mean "loop"?)`}} {
+		simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
+			w.hook("loop", func(_ context.Context, a job.Attempt) error {
+				_ = a.Spawn(spec("h", 0))
+				return a.Spawn(spec(hook, 0))
+			})
+			n := w.open(engine.OwnWork)
+			batch := n.finish(n.batch(spec("loop", 0)))
+			want(t, "total", batch.Total, expected.total)
+			if failed := n.jobs(job.Filter{States: []job.State{job.Failed}}); len(failed) != 1 || !strings.Contains(*failed[0].Error, expected.says) {
+				t.Errorf("failed = %+v, want one that says %q", failed, expected.says)
+			}
+		})
+	}
+}
