@@ -86,3 +86,16 @@ func TestOneServerAtATime(t *testing.T) {
 		t.Errorf("Lookup of a stale address = %+v, %v", server, err)
 	}
 }
+
+func TestLocalTokenFollowsTheGivenOne(t *testing.T) {
+	dir := open(t, t.TempDir())
+	local := func(dir datadir.Dir, given string) string {
+		token, err := dir.LocalToken(given)
+		must(t, err)
+		return token
+	}
+	first := local(dir, "one")
+	if local(dir, "one") != first || local(dir, "two") == first || local(open(t, t.TempDir()), "one") == first {
+		t.Error("a local token must depend on its folder and its given token, and on nothing else")
+	}
+}

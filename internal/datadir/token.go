@@ -1,7 +1,10 @@
 package datadir
 
 import (
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
 	"os"
 	"strings"
 
@@ -19,8 +22,16 @@ func (d Dir) AdminToken() (string, error) { return d.token(AdminTokenFile) }
 
 // LocalToken stands in for an admin token that must stay off the disk, so that
 // commands on this folder still reach the server. It lasts across restarts,
-// because those commands reconnect with it.
-func (d Dir) LocalToken() (string, error) { return d.token("local-token") }
+// because those commands reconnect with it, and changes when given does.
+func (d Dir) LocalToken(given string) (string, error) {
+	key, err := d.token("local-key")
+	if err != nil {
+		return "", err
+	}
+	mac := hmac.New(sha256.New, []byte(key))
+	mac.Write([]byte(given))
+	return "ecl_" + hex.EncodeToString(mac.Sum(nil)), nil
+}
 
 func (d Dir) token(name string) (string, error) {
 	if err := d.writeOnce(name, "ecl_"+rand.Text()+"\n"); err != nil {
