@@ -11,9 +11,6 @@ import (
 	"github.com/ecluse/ecluse/internal/service"
 )
 
-// adminName is how the admin token appears in the audit log.
-const adminName = "admin"
-
 // WithAdmin recognises secrets as the admin's, and asks stored about any other.
 func WithAdmin(stored service.Authenticator, secrets ...string) service.Authenticator {
 	known := withAdmin{stored: stored}
@@ -36,7 +33,7 @@ func (a withAdmin) Authenticate(ctx context.Context, secret string) (service.Cal
 	digest := sha256.Sum256([]byte(secret))
 	for _, admin := range a.digests {
 		if subtle.ConstantTimeCompare(digest[:], admin[:]) == 1 {
-			return service.Caller{Name: adminName, Role: service.Admin}, nil
+			return service.Caller{Name: string(service.Admin), Role: service.Admin}, nil
 		}
 	}
 	return a.stored.Authenticate(ctx, secret)

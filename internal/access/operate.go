@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
 )
 
@@ -61,9 +60,6 @@ func (g guard) Audit(ctx context.Context, filter service.AuditFilter, page servi
 func (g guard) CreateToken(ctx context.Context, caller service.Caller) (service.Token, error) {
 	if err := Everywhere(ctx, service.Admin); err != nil {
 		return service.Token{}, err
-	}
-	if strings.EqualFold(caller.Name, adminName) {
-		return service.Token{}, problem.New(problem.Conflict, "the admin token is already named %q: choose another name", adminName)
 	}
 	return g.inner.CreateToken(ctx, caller)
 }

@@ -103,10 +103,12 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // Drain answers waiters, closes sockets and refuses further calls, then waits
 // for the calls in hand until ctx ends.
-func (a *API) Drain(ctx context.Context) {
+func (a *API) Drain(ctx context.Context) error {
 	select {
 	case <-a.drain():
+		return nil
 	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 

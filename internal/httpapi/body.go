@@ -41,8 +41,7 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 }
 
 // meteredBody holds a body to its size and time, and borrows from the shared
-// quota as bytes arrive: as much as its largest value, which is all that a
-// streamed batch keeps in memory.
+// quota as bytes arrive, up to what a streamed batch keeps in memory.
 type meteredBody struct {
 	source             io.Reader
 	shared             *quota
@@ -73,16 +72,17 @@ func (b *meteredBody) Read(p []byte) (int, error) {
 		return 0, wire.NewProblem(http.StatusRequestTimeout, "the body came too slowly: send it without pauses")
 	case err != nil && err != io.EOF:
 		return 0, wire.NewProblem(http.StatusBadRequest, "the body was cut short: send it again")
-	case b.value > b.held:
-		if !b.shared.take(b.value - b.held) {
+	}
+	if more := min(b.total, batchWindow) - b.held; more > 0 {
+		if !b.shared.take(more) {
 			return 0, tooBusy(b.shared.max, "bytes of request bodies")
 		}
-		b.held = b.value
+		b.held += more
 	}
 	return n, err
 }
 
-// nextValue says that what was read so far has left memory.
+// nextValue starts counting the next job of a batch.
 func (b *meteredBody) nextValue() { b.value = 0 }
 
 func (b *meteredBody) release() {

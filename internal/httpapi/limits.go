@@ -16,7 +16,9 @@ import (
 // The limits on one request.
 const (
 	// maxValueBytes bounds a body, or one job of a batch's body.
-	maxValueBytes  = 2 * job.MaxInputBytes
+	maxValueBytes = 2 * job.MaxInputBytes
+	// batchWindow is about how much of a batch is in memory at a time.
+	batchWindow    = 4 << 20
 	maxBatchBytes  = 1 << 30
 	maxNesting     = 1000
 	maxHeaderBytes = 64 << 10

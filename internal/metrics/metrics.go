@@ -16,13 +16,15 @@ import (
 // Metrics are the figures of one server.
 type Metrics struct {
 	registry *prometheus.Registry
+	work     work
 	logger   *slog.Logger
 }
 
 // New starts counting.
 func New(logger *slog.Logger) *Metrics {
-	m := &Metrics{registry: prometheus.NewRegistry(), logger: logger}
+	m := &Metrics{registry: prometheus.NewRegistry(), work: newWork(), logger: logger}
 	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.registry.MustRegister(m.work.attempts, m.work.endings, m.work.durations)
 	return m
 }
 
