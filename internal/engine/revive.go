@@ -9,9 +9,6 @@ import (
 	"github.com/ecluse/ecluse/internal/store"
 )
 
-// maxListed bounds the batches and jobs that a revival lists.
-const maxListed = 1000
-
 // Revivable narrows a filter to failed jobs, and to cancelled ones when it
 // names their ids or that state. It reports false when nothing is left.
 func Revivable(f job.Filter) (job.Filter, bool) {
@@ -32,6 +29,7 @@ func Revivable(f job.Filter) (job.Filter, bool) {
 func (e *Engine) Revive(
 	ctx context.Context, f job.Filter, dryRun bool, done func(*Tx, job.Revival) error,
 ) (revival job.Revival, err error) {
+	revival.At = e.store.Now()
 	for more := true; more && err == nil; {
 		err = e.Do(ctx, func(tx *Tx) error {
 			ids := tx.Snapshot().Select(f, chunk)
@@ -88,7 +86,7 @@ func (tx *Tx) revive(records []*store.Record, revival *job.Revival) {
 			batches = addOnce(batches, lane.Batch)
 		} else {
 			tx.adoptLane(lane)
-			revival.Jobs = addListed(revival.Jobs, r.ID)
+			revival.Jobs = append(revival.Jobs, r.ID)
 		}
 		tx.touch(lane.Queue)
 	}
@@ -101,13 +99,8 @@ func (tx *Tx) revive(records []*store.Record, revival *job.Revival) {
 		row.State, row.Ended = "", time.Time{}
 		tx.PutBatch(row)
 		tx.Adopt(id)
-		revival.Batches = addListed(revival.Batches, id)
+		if at, listed := slices.BinarySearch(revival.Batches, id); !listed {
+			revival.Batches = slices.Insert(revival.Batches, at, id)
+		}
 	}
-}
-
-func addListed[T comparable](list []T, value T) []T {
-	if len(list) == maxListed || slices.Contains(list, value) {
-		return list
-	}
-	return append(list, value)
 }

@@ -40,4 +40,7 @@ type Revival struct {
 	// the retried jobs that belong to none.
 	Batches []BatchID `json:"batches,omitempty"`
 	Jobs    []ID      `json:"jobs,omitempty"`
+	// At is when the retry began, by the store's clock. It tells the jobs that
+	// have failed again from those that were left as they were.
+	At time.Time `json:"at,omitzero"`
 }
