@@ -3,10 +3,13 @@ package app
 import (
 	"context"
 	"encoding/json"
+	"path/filepath"
+	"strings"
 
 	"github.com/ecluse/ecluse/internal/action/command"
 	"github.com/ecluse/ecluse/internal/action/httpcall"
 	"github.com/ecluse/ecluse/internal/config"
+	"github.com/ecluse/ecluse/internal/datadir"
 	"github.com/ecluse/ecluse/internal/job"
 )
 
@@ -18,9 +21,23 @@ func (a *App) action(c *catalog, project *config.Project, hook *config.Hook) (jo
 		return httpcall.New(project, hook, a.client)
 	default:
 		return command.New(project, hook, command.Options{
-			Warden: a.warden, Repos: a.repos(project), QueueRetry: c.queue(hook.Queue).Retry,
+			Warden: a.warden, Repos: a.repos(project), QueueRetry: c.queue(hook.Queue).Retry, Env: a.wayBack(c, project),
 		}), nil
 	}
+}
+
+// wayBack leads a hook that calls ecluse to these files and this data, where
+// the defaults in its folder would not.
+func (a *App) wayBack(c *catalog, project *config.Project) map[string]string {
+	usual := filepath.Join(project.Dir, config.FileName)
+	if len(c.projects) == 1 && project.File == usual && string(a.dir) == datadir.Default(usual) {
+		return nil
+	}
+	var files []string
+	for _, loaded := range c.projects {
+		files = append(files, loaded.File)
+	}
+	return map[string]string{"ECLUSE_CONFIG": strings.Join(files, string(filepath.ListSeparator)), "ECLUSE_DATA": string(a.dir)}
 }
 
 // unrunnable stands for a hook that lacks a variable, should a spawn or a cancel reach it.

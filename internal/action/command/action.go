@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"time"
 
@@ -40,6 +41,8 @@ type Options struct {
 	Gateway func() string
 	// QueueRetry is the retry of the hook's queue, for its on_exit.
 	QueueRetry config.Retry
+	// Env is added to the environment, beneath the hook's own.
+	Env map[string]string
 }
 
 // Action runs a hook's command.
@@ -60,9 +63,12 @@ func New(project *config.Project, hook *config.Hook, options Options) *Action {
 	if len(argv) == 0 {
 		argv = []string{shell, "-c", hook.Run.Shell}
 	}
+	own := map[string]string{}
+	maps.Copy(own, options.Env)
+	maps.Copy(own, hook.Run.Env)
 	return &Action{
 		options: options, dir: project.Dir, argv: argv, checkout: hook.Run.Checkout, grace: hook.Grace,
-		environment: newEnvironment(os.Environ(), hook.Run.Env),
+		environment: newEnvironment(os.Environ(), own),
 		onExit:      hook.Retry.Over(options.QueueRetry).OnExit,
 		masker:      secret.NewMasker(project.Secrets...),
 	}
