@@ -16,7 +16,9 @@ type Table struct {
 	// Header, if any, has a title for every column.
 	Header []string
 	Indent int
-	rows   [][]Line
+	// Whole lets rows wrap, where no cell may be cut.
+	Whole bool
+	rows  [][]Line
 }
 
 // Add appends a row, whose cells are as the parts of Style.Of.
@@ -44,7 +46,7 @@ func (t *Table) Lines(width int) []Line {
 		}
 		rows = append([][]Line{header}, rows...)
 	}
-	if width > 0 {
+	if width > 0 && !t.Whole {
 		squeeze(widths, width-t.Indent)
 	}
 	lines := make([]Line, len(rows))
