@@ -8,6 +8,7 @@ import (
 
 	"github.com/ecluse/ecluse/internal/action/command"
 	"github.com/ecluse/ecluse/internal/action/httpcall"
+	"github.com/ecluse/ecluse/internal/action/notify"
 	"github.com/ecluse/ecluse/internal/config"
 	"github.com/ecluse/ecluse/internal/datadir"
 	"github.com/ecluse/ecluse/internal/job"
@@ -17,6 +18,8 @@ func (a *App) action(c *catalog, project *config.Project, hook *config.Hook) (jo
 	switch {
 	case hook.Unset != nil:
 		return unrunnable{hook.Unset}, nil
+	case hook.Notify != nil:
+		return notify.New(project, hook, a.client)
 	case hook.HTTP != nil:
 		return httpcall.New(project, hook, a.client)
 	default:
