@@ -17,6 +17,7 @@ import (
 	"github.com/ecluse/ecluse/internal/local"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
+	"github.com/ecluse/ecluse/internal/trigger/push"
 )
 
 // Options say what to open.
@@ -44,6 +45,8 @@ type App struct {
 	engine  *engine.Engine
 	warden  *command.Warden
 	client  *httpcall.Client
+	// pushes is nil except in a server.
+	pushes *push.Watcher
 	// loaded is replaced whole when the files change.
 	loaded atomic.Pointer[catalog]
 	// background is what a server does by itself.
@@ -99,6 +102,7 @@ func (a *App) scope() engine.Scope {
 // serve starts what a server does by itself, until Close.
 func (a *App) serve(ctx context.Context, files string) {
 	ctx, a.stopBackground = context.WithCancel(ctx)
+	a.watchRepos(ctx)
 	a.background.Go(func() { a.followEdits(ctx, files) })
 }
 

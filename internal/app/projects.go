@@ -28,7 +28,8 @@ func (a *App) Projects(ctx context.Context) ([]service.Project, error) {
 func (c *catalog) describe(v *store.View, project *config.Project) service.Project {
 	view := service.Project{Name: project.Name, Timezone: project.Location.String(), Repos: []service.Repo{}, Hooks: []service.Hook{}}
 	for _, name := range slices.Sorted(maps.Keys(project.Repos)) {
-		view.Repos = append(view.Repos, service.Repo{Name: name})
+		health := v.RepoHealth(store.Qualify(project.Name, name))
+		view.Repos = append(view.Repos, service.Repo{Name: name, LookedAt: health.Looked, Error: health.Error})
 	}
 	for _, name := range slices.Sorted(maps.Keys(project.Hooks)) {
 		view.Hooks = append(view.Hooks, c.describeHook(project.Hooks[name]))

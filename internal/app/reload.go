@@ -40,6 +40,7 @@ func (a *App) reload(ctx context.Context) bool {
 	}
 	switch {
 	case err == nil:
+		a.rewatchRepos()
 		a.options.Logger.Info("reloaded the project files")
 	case problem.KindOf(err) == problem.Unavailable || ctx.Err() != nil:
 		return false

@@ -30,11 +30,11 @@ func (r repos) open(name string) (*gitrepo.Repo, error) {
 	if repo.Unset != nil {
 		return nil, repo.Unset
 	}
-	source := gitrepo.Source{Name: name, URL: repo.URL, Token: repo.Token}
-	if !repo.Local {
-		source.Mirror = r.mirrors + "/" + name + ".git"
-	}
-	return gitrepo.New(source), nil
+	return r.git(repo), nil
+}
+
+func (r repos) git(repo *config.Repo) *gitrepo.Repo {
+	return gitrepo.New(gitrepo.Source{Name: repo.Name, URL: repo.URL, Token: repo.Token, Mirror: r.mirrors + "/" + repo.Name + ".git"})
 }
 
 // Dir implements command.Repos.
@@ -42,6 +42,9 @@ func (r repos) Dir(ctx context.Context, name, commit string) (string, error) {
 	repo, err := r.open(name)
 	if err != nil {
 		return "", err
+	}
+	if r.project.Repos[name].Local {
+		return repo.Dir(), nil // nothing can be fetched, so no job should pay for a run of git
 	}
 	return repo.Dir(), repo.Need(ctx, commit)
 }

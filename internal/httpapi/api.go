@@ -68,6 +68,7 @@ func New(options Options) *API {
 	operations := http.NewServeMux()
 	a.huma = newHuma(operations)
 	a.routeSubmit()
+	a.routePushes()
 	a.routeJobs()
 	a.routeFiles()
 	a.routeControl()

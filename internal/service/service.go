@@ -8,6 +8,7 @@ package service
 // Service is every operation, grouped by subject.
 type Service interface {
 	Submitter
+	Pushes
 	Reader
 	Controller
 	Watcher
