@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"context"
+	"strings"
 
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/problem"
@@ -66,9 +67,12 @@ type WorkQuery struct {
 	PageQuery
 }
 
-func (q WorkQuery) filter() (job.Filter, error) {
-	states, err := parseEach("state", q.States, parseState)
-	return job.Filter{Project: q.Project, Hook: q.Hook, Trigger: q.Trigger, States: states, Since: q.Since, Until: q.Until}, err
+func (q WorkQuery) filter() job.Filter {
+	filter := job.Filter{Project: q.Project, Hook: q.Hook, Trigger: q.Trigger, Since: q.Since, Until: q.Until}
+	for _, state := range splitCommas(q.States) {
+		filter.States = append(filter.States, job.State(strings.ToLower(state)))
+	}
+	return filter
 }
 
 type jobsQuery struct {
@@ -79,10 +83,7 @@ type jobsQuery struct {
 }
 
 func (a *API) listJobs(ctx context.Context, query *jobsQuery) (none service.List[job.Job], err error) {
-	filter, err := query.filter()
-	if err != nil {
-		return none, err
-	}
+	filter := query.filter()
 	filter.Partial = query.Partial
 	if filter.IDs, err = parseEach("id", query.IDs, job.ParseID); err != nil {
 		return none, err
@@ -95,10 +96,6 @@ func (a *API) listJobs(ctx context.Context, query *jobsQuery) (none service.List
 	return listed(a.service.Jobs(ctx, filter, query.page()))
 }
 
-func (a *API) listBatches(ctx context.Context, query *WorkQuery) (none service.List[job.Batch], err error) {
-	filter, err := query.filter()
-	if err != nil {
-		return none, err
-	}
-	return listed(a.service.Batches(ctx, filter, query.page()))
+func (a *API) listBatches(ctx context.Context, query *WorkQuery) (service.List[job.Batch], error) {
+	return listed(a.service.Batches(ctx, query.filter(), query.page()))
 }

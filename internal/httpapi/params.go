@@ -1,12 +1,9 @@
 package httpapi
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/wire"
@@ -90,12 +87,4 @@ func parseEach[T any](name string, values []string, parse func(string) (T, error
 		parsed = append(parsed, value)
 	}
 	return parsed, nil
-}
-
-func parseState(text string) (job.State, error) {
-	state := job.State(strings.ToLower(text))
-	if !slices.Contains(job.States(), state) {
-		return "", fmt.Errorf("%q is not a state: use one of %v", text, job.States())
-	}
-	return state, nil
 }

@@ -20,6 +20,8 @@ const (
 	maxCommandBytes = 64 << 10
 	// commandGap paces a client's messages, since each costs a snapshot.
 	commandGap = 100 * time.Millisecond
+	// farewell is how long a client has to acknowledge the close.
+	farewell = time.Second
 	// closeCodeBase plus an HTTP status is the code that a refusal closes with.
 	closeCodeBase = 4000
 )
@@ -48,12 +50,16 @@ func (s *socket) serve(parent context.Context, idle bool) {
 		s.startWatch(ctx, fail)
 	}
 	commands := make(chan wire.Command)
-	go func() { fail(s.readCommands(ctx, commands)) }()
+	// Cancelling a read drops the connection, so reading outlasts the last words.
+	reading, hangUp := context.WithCancel(context.WithoutCancel(parent))
+	defer hangUp()
+	go func() { fail(s.readCommands(reading, commands, ctx.Done())) }()
 	fail(s.attend(ctx, fail, commands))
 	s.stopWatch()
 
 	if err := context.Cause(ctx); !errors.Is(err, errGone) {
 		document := s.api.describe(parent, s.handshake, err)
+		defer time.AfterFunc(farewell, hangUp).Stop()
 		_ = s.notify(wire.Notice{Type: wire.TypeError, Problem: document})
 		_ = s.conn.Close(websocket.StatusCode(closeCodeBase+document.Status), document.Title)
 	}
@@ -119,11 +125,10 @@ func (s *socket) relay(ctx context.Context) error {
 	return errStopping
 }
 
-func (s *socket) readCommands(ctx context.Context, commands chan<- wire.Command) error {
+func (s *socket) readCommands(ctx context.Context, commands chan<- wire.Command, ended <-chan struct{}) error {
 	s.conn.SetReadLimit(maxCommandBytes)
 	for {
-		// Cancelling a read would drop the connection before its last words.
-		_, message, err := s.conn.Read(context.WithoutCancel(ctx))
+		_, message, err := s.conn.Read(ctx)
 		if err != nil {
 			return errGone
 		}
@@ -137,7 +142,7 @@ func (s *socket) readCommands(ctx context.Context, commands chan<- wire.Command)
 		select {
 		case commands <- command:
 			time.Sleep(commandGap)
-		case <-ctx.Done():
+		case <-ended:
 			return nil
 		}
 	}

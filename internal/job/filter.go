@@ -1,6 +1,12 @@
 package job
 
-import "time"
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ecluse/ecluse/internal/problem"
+)
 
 // Filter selects the jobs that match every field that is set.
 type Filter struct {
@@ -22,6 +28,19 @@ type Filter struct {
 func (f Filter) Empty() bool {
 	return len(f.IDs) == 0 && f.Project == "" && f.Hook == "" && f.Trigger == "" && len(f.States) == 0 &&
 		f.Batch == 0 && !f.Partial && f.Since.IsZero() && f.Until.IsZero()
+}
+
+// Check refuses a misspelt state or trigger, which would quietly select nothing.
+func (f Filter) Check() error {
+	for _, state := range f.States {
+		if !slices.Contains(States(), state) {
+			return problem.InField("states", fmt.Errorf("%q is not a state: use one of %v", state, States()))
+		}
+	}
+	if f.Trigger != "" && !slices.Contains(Triggers(), f.Trigger) {
+		return problem.InField("trigger", fmt.Errorf("%q is not a trigger: use one of %v", f.Trigger, Triggers()))
+	}
+	return nil
 }
 
 // Cancellation counts what a cancel did, or would do.

@@ -73,6 +73,9 @@ func (s *Service) Resume(ctx context.Context, id job.BatchID) (job.Batch, error)
 // selection checks a request, and narrows its filter to its limit. It also
 // returns the one project that is concerned, if there is just one.
 func (s *Service) selection(ctx context.Context, request service.Selection, filter job.Filter) (job.Filter, string, error) {
+	if err := request.Check(); err != nil {
+		return filter, "", err
+	}
 	switch {
 	case request.Empty():
 		return filter, "", problem.New(problem.Invalid, "say which jobs: by id, by batch, or with a filter")

@@ -54,6 +54,9 @@ func (s *Service) Wait(ctx context.Context, id job.ID) (found job.Job, err error
 
 // Jobs implements service.Reader.
 func (s *Service) Jobs(ctx context.Context, filter job.Filter, page service.Page) (service.List[job.Job], error) {
+	if err := filter.Check(); err != nil {
+		return service.List[job.Job]{}, err
+	}
 	cut := false
 	list, err := paged(ctx, s.store, page, filter.Until, func(v *store.View, until time.Time, limit int) []job.Job {
 		filter.Until = until
@@ -83,6 +86,9 @@ func (s *Service) Batch(ctx context.Context, id job.BatchID) (job.Batch, error) 
 
 // Batches implements service.Reader.
 func (s *Service) Batches(ctx context.Context, filter job.Filter, page service.Page) (service.List[job.Batch], error) {
+	if err := filter.Check(); err != nil {
+		return service.List[job.Batch]{}, err
+	}
 	return paged(ctx, s.store, page, filter.Until, func(v *store.View, until time.Time, limit int) []job.Batch {
 		filter.Until = until
 		return explain(v, s.store.Now()).batches(v.SelectBatches(filter, limit))

@@ -37,7 +37,7 @@ func NewProblem(status int, detail string) *Problem {
 // ProblemOf describes err, or returns nil when err is not safe to show.
 func ProblemOf(err error) *Problem {
 	if document, ok := errors.AsType[*Problem](err); ok {
-		return document
+		return NewProblem(document.Status, err.Error())
 	}
 	known, ok := errors.AsType[*problem.Error](err)
 	if !ok {
