@@ -123,7 +123,9 @@ func (c *cli) awaitCleanUps(ctx context.Context, conn *connection, timeout time.
 	if len(cleanUps) > 0 {
 		c.stderr.Print("Clean-ups: ", tallyOf(tallyJobs(cleanUps)), ".")
 	}
-	c.reportFailures(c.stderr, failed, int64(len(failed)))
+	if err := c.reportFailures(context.WithoutCancel(ctx), conn, c.stderr, failed, int64(len(failed))); err != nil {
+		return err
+	}
 	if stopped != "" {
 		c.stderr.Print(terminal.Yellow.Of(stopped), ` The cancel stands. What is left of its clean-ups waits for "ecluse serve" or "ecluse resume".`)
 	}

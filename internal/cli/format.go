@@ -76,6 +76,23 @@ func stamp(t time.Time, zone *time.Location) string {
 	return t.In(zone).Format("2006-01-02 15:04:05 MST")
 }
 
+// waitOf adds to the reason for a wait how long it will last, if that is worth saying.
+func waitOf(why string, until time.Time) string {
+	const noticeable = 2 * time.Second
+	if left := time.Until(until); why != "" && left > noticeable {
+		return why + " (" + roughly(left) + " more)"
+	}
+	return why
+}
+
+// roughly spells an estimate, or a duration that keeps changing.
+func roughly(d time.Duration) string {
+	if d < time.Minute {
+		return max(d, 0).Round(time.Second).String()
+	}
+	return span(d)
+}
+
 func styleOf(state job.State) terminal.Style {
 	switch state {
 	case job.Succeeded:
@@ -173,7 +190,7 @@ func newsOf(j job.Job) terminal.Line {
 	case job.Running, job.Cancelling:
 		return stepOf(j)
 	case job.Queued:
-		return brief(j.Waiting)
+		return brief(waitOf(j.Waiting, j.DueAt))
 	default:
 		return brief(errorOf(j))
 	}

@@ -65,14 +65,7 @@ func jobTable(jobs []job.Job, partial bool) *terminal.Table {
 				followUp = terminal.Plain.Of(stateOf(j.FollowUp.State), " ", j.FollowUp.Hook)
 			}
 		}
-		table.Add(j.ID, project, j.Hook, stateOf(j.State), ageOf(j.CreatedAt), followUp, titleOf(j), terminal.Faint.Of(newsOf(j).String()))
+		table.Add(j.ID, project, j.Hook, stateOf(j.State), roughly(time.Since(j.CreatedAt)), followUp, titleOf(j), terminal.Faint.Of(newsOf(j).String()))
 	}
 	return table
-}
-
-func ageOf(created time.Time) string {
-	if age := time.Since(created); age < time.Minute {
-		return max(age, 0).Truncate(time.Second).String()
-	}
-	return took(created, time.Time{})
 }

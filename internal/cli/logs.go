@@ -1,10 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"io"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -102,11 +101,16 @@ func (l *logReader) catchUp(ctx context.Context) error {
 	}
 }
 
-// logTail returns the last few lines of a job's log.
-func logTail(ctx context.Context, s service.Reader, id job.ID) (string, error) {
-	const mostLines, mostBytes = 10, 4000
+// printLogTail prints the last lines of a job's log, which usually say why it failed.
+func printLogTail(ctx context.Context, s service.Reader, to *terminal.Writer, id job.ID, most int) error {
+	const longestLine = 200
 	log := logReader{service: s, id: id}
-	err := log.catchUp(ctx)
-	lines := slices.Collect(bytes.Lines(log.unread[max(0, len(log.unread)-mostBytes):]))
-	return string(bytes.Join(lines[max(0, len(lines)-mostLines):], nil)), err
+	if err := log.catchUp(ctx); err != nil {
+		return err
+	}
+	lines := strings.FieldsFunc(string(log.unread), func(r rune) bool { return r == '\n' || r == '\r' })
+	for _, line := range lines[max(0, len(lines)-most):] {
+		to.Print(terminal.Plain.Of(terminal.Faint.Of("  │ "), line).Cut(longestLine))
+	}
+	return nil
 }

@@ -11,7 +11,7 @@ import (
 
 // describePlan says what was taken and, for all that was not, how to get it.
 func describePlan(to *terminal.Writer, plan service.Plan, request service.BackfillRequest, zone *time.Location) {
-	window := windowOf(plan.Window, request.Until != "", zone)
+	window := windowOf(plan.Window, zone)
 	if plan.Commits == 0 {
 		to.Print(terminal.Yellow.Of("No commit ", window, " passes the hooks' filters."))
 		switch {
@@ -28,17 +28,17 @@ func describePlan(to *terminal.Writer, plan service.Plan, request service.Backfi
 	}
 	to.Print(terminal.Bold.Of(count(plan.Commits, "commit")), " ", window, ": ", count(plan.Jobs, "job"), least, ".")
 	if plan.Skipped > 0 {
-		to.Print("Skipped ", some(plan.Skipped, "already done or in hand"), ": ", terminal.Cyan.Of("--force"), " runs them again.")
+		to.Print("Skipped ", count(plan.Skipped, "job"), " already done or in hand: ", terminal.Cyan.Of("--force"), " runs them again.")
 	}
 	if plan.Capped > 0 {
-		to.Print("The cap of ", *request.Max, " left out ", some(plan.Capped, "older"), ": ", terminal.Cyan.Of("--max 0"), " takes them all.")
+		to.Print("The cap of ", *request.Max, " left out ", count(plan.Capped, "job"), " for older commits: ", terminal.Cyan.Of("--max 0"), " takes them all.")
 	}
 }
 
-func windowOf(window job.Window, bounded bool, zone *time.Location) string {
+func windowOf(window job.Window, zone *time.Location) string {
 	const layout = "2006-01-02 15:04 MST"
 	from, to := window.From.In(zone).Format(layout), window.To.In(zone).Format(layout)
-	switch {
+	switch bounded := !window.To.IsZero(); {
 	case window.From.IsZero() && bounded:
 		return "before " + to
 	case window.From.IsZero():

@@ -26,7 +26,7 @@ type progress struct {
 	// marks are moments at which the number of ended jobs changed.
 	marks []mark
 
-	lastLine string
+	lastNews string
 	nextLine time.Time
 	gap      time.Duration
 }
@@ -55,11 +55,11 @@ func (p *progress) draw(now time.Time) {
 		p.drawLive(now, tally, counts)
 		return
 	}
-	line := terminal.Join(dot, counts, p.waiting())
-	if now.After(p.nextLine) && line.String() != p.lastLine {
-		p.out.Print(terminal.Join(dot, line, p.timeLeft(now, tally.Open())))
+	why, until := p.waiting()
+	if news := counts.String() + why; now.After(p.nextLine) && news != p.lastNews {
+		p.out.Print(terminal.Join(dot, counts, p.timeLeft(now, tally.Open()), waitOf(why, until)))
 		p.gap = min(2*p.gap, longestGap)
-		p.lastLine, p.nextLine = line.String(), now.Add(p.gap)
+		p.lastNews, p.nextLine = news, now.Add(p.gap)
 	}
 }
 
@@ -70,18 +70,18 @@ func (p *progress) drawLive(now time.Time, tally job.Tally, counts terminal.Line
 	for i, j := range running {
 		done += float64(j.Percent) / 100
 		if i < mostRunningShown {
-			table.Add(j.Hook, titleOf(j), runningNote(j), stepOf(j), terminal.Faint.Of(took(j.StartedAt, now)))
+			table.Add(j.Hook, titleOf(j), runningNote(j), stepOf(j), terminal.Faint.Of(roughly(now.Sub(j.StartedAt))))
 		}
 	}
 	fraction := min(done/float64(tally.Total), 0.99)
 	clock := p.timeLeft(now, tally.Open())
 	if clock == "" {
-		clock = span(now.Sub(p.began))
+		clock = roughly(now.Sub(p.began))
 	}
 	bar := terminal.Bar(fraction, min(p.out.Width()/4, 40))
 	lines := []terminal.Line{terminal.Plain.Of(bar, terminal.Bold.Of(fmt.Sprintf(" %2d%%  ", int(100*fraction))),
 		terminal.Join(dot, counts, terminal.Faint.Of(clock)))}
-	if waiting := p.waiting(); waiting != "" {
+	if waiting := waitOf(p.waiting()); waiting != "" {
 		lines = append(lines, terminal.Yellow.Of("  ", waiting))
 	}
 	lines = append(lines, table.Lines(p.out.Width())...)
@@ -102,19 +102,20 @@ func runningNote(j job.Job) terminal.Line {
 	}
 }
 
-// waiting is why the oldest of the queued work has not started.
-func (p *progress) waiting() string {
+// waiting is why some of the queued work has not started, and until when.
+func (p *progress) waiting() (why string, until time.Time) {
 	for _, batch := range oldestFirst(p.work.batches) {
 		if batch.Waiting != "" {
-			return "waiting: " + batch.Waiting
+			return batch.Waiting, batch.OpensAt
 		}
 	}
-	for _, j := range oldestFirst(p.work.jobs) {
-		if j.Waiting != "" {
-			return "waiting: " + j.Waiting
+	var oldest job.Job
+	for _, j := range p.work.jobs {
+		if j.Waiting != "" && (oldest.ID == 0 || j.ID < oldest.ID) {
+			oldest = j
 		}
 	}
-	return ""
+	return oldest.Waiting, oldest.DueAt
 }
 
 func (p *progress) note(now time.Time, done int64) {
@@ -142,8 +143,5 @@ func (p *progress) timeLeft(now time.Time, open int64) string {
 	if left < time.Second {
 		return ""
 	}
-	if left < time.Minute {
-		return "about " + left.Round(time.Second).String() + " left"
-	}
-	return "about " + span(left) + " left"
+	return "about " + roughly(left) + " left"
 }

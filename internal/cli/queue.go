@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -127,7 +128,7 @@ func (c *cli) printQueue(queue service.Queue) {
 	if queue.Paused != nil {
 		f.add("paused", changeOf(*queue.Paused))
 	} else {
-		f.add("waiting", queue.Waiting)
+		f.add("waiting", waitOf(queue.Waiting, queue.OpensAt))
 	}
 	for _, setting := range queue.Settings {
 		if setting.Override != nil {
@@ -142,5 +143,5 @@ func (c *cli) printQueue(queue service.Queue) {
 }
 
 func changeOf(change service.Change) string {
-	return terminal.Join(": ", "by "+change.By+" "+ageOf(change.At)+" ago", change.Reason).String()
+	return terminal.Join(": ", "by "+change.By+" "+roughly(time.Since(change.At))+" ago", change.Reason).String()
 }

@@ -16,6 +16,7 @@ import (
 const (
 	// smallBatch is the most jobs that a report lists one by one.
 	smallBatch       = 50
+	logLinesShown    = 3
 	mostKindsShown   = 5
 	mostFailuresRead = service.MaxPageSize
 )
@@ -42,8 +43,7 @@ func (c *cli) reportWork(ctx context.Context, s service.Service, w *work) error 
 		listOutcomes(c.stdout, jobs)
 	}
 	c.stdout.Print(terminal.Bold.Of(count(tally.Total, "job"), ": "), tallyOf(tally))
-	c.reportFailures(c.stdout, slices.DeleteFunc(jobs, func(j job.Job) bool { return j.State != job.Failed }), tally.Failed)
-	return nil
+	return c.reportFailures(ctx, s, c.stdout, slices.DeleteFunc(jobs, func(j job.Job) bool { return j.State != job.Failed }), tally.Failed)
 }
 
 // reportOne is the reporter of a command that is about a single batch.
@@ -75,7 +75,9 @@ func (c *cli) reportBatch(ctx context.Context, s service.Service, batch job.Batc
 		return err
 	}
 	slices.Reverse(failed)
-	c.reportFailures(c.stdout, failed, all.Failed)
+	if err := c.reportFailures(ctx, s, c.stdout, failed, all.Failed); err != nil {
+		return err
+	}
 	c.stdout.Print()
 	c.stdout.Print("To try again: ", c.hint("retry", batch.ID))
 	return nil
@@ -120,7 +122,7 @@ func summarise(to *terminal.Writer, batch job.Batch) {
 	summary.add("Hooks", strings.Join(batch.Hooks, ", "), terminal.Faint.Of(" (", batch.Trigger, ")"))
 	summary.add("Jobs", terminal.Join(", ", tallyOf(batch.Tally), some(batch.Skipped, "skipped")))
 	summary.add("Follow-ups", tallyOf(batch.FollowUps))
-	summary.add("Waiting", batch.Waiting)
+	summary.add("Waiting", waitOf(batch.Waiting, batch.OpensAt))
 	summary.add("Quota used", usageOf(batch.Usage))
 	summary.add("Counts", countsOf(batch.Counts))
 	summary.print(to)
@@ -139,7 +141,7 @@ func usageOf(usage job.Usage) terminal.Line {
 
 // reportFailures shows each kind of failure once, the commonest first. The
 // jobs may be only some of the total.
-func (c *cli) reportFailures(to *terminal.Writer, jobs []job.Job, total int64) {
+func (c *cli) reportFailures(ctx context.Context, s service.Reader, to *terminal.Writer, jobs []job.Job, total int64) error {
 	kinds := groupFailures(jobs)
 	for _, kind := range kinds[:min(len(kinds), mostKindsShown)] {
 		example := kind[0]
@@ -155,11 +157,15 @@ func (c *cli) reportFailures(to *terminal.Writer, jobs []job.Job, total int64) {
 		}
 		details.add("Log", c.hint("logs", example.ID))
 		details.print(to)
+		if err := printLogTail(ctx, s, to, example.ID, logLinesShown); err != nil {
+			return err
+		}
 	}
 	if total > 0 {
 		to.Print()
 		to.Print(count(total, "more job"), " failed: ", c.hint("jobs --state failed"))
 	}
+	return nil
 }
 
 func groupFailures(jobs []job.Job) [][]job.Job {

@@ -108,11 +108,10 @@ func (c *cli) explainRun(ctx context.Context, s service.Service, jobs []job.Job)
 	c.stderr.Print()
 	if shown.State == job.Failed {
 		c.stderr.Print(terminal.Red.Of(shown.Hook, " failed: "), errorOf(shown))
-		tail, err := logTail(ctx, s, shown.ID)
-		if err != nil {
+		const lines = 10
+		if err := printLogTail(ctx, s, c.stderr, shown.ID, lines); err != nil {
 			return err
 		}
-		c.stderr.Block(terminal.Faint.Of("  │ "), tail)
 	}
 	c.stderr.Print("More: ", terminal.Join(dot, c.hint("show", shown.ID), c.hint("logs", shown.ID)))
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -103,7 +104,7 @@ func (c *cli) tokenListCommand() *cobra.Command {
 				}
 				table := terminal.Table{Header: []string{"NAME", "ROLE", "FOR", "AGE"}}
 				for _, token := range tokens {
-					table.Add(token.Name, token.Role, reachOf(token), ageOf(token.CreatedAt))
+					table.Add(token.Name, token.Role, reachOf(token), roughly(time.Since(token.CreatedAt)))
 				}
 				c.stdout.Table(&table)
 			})

@@ -60,29 +60,31 @@ const unattended = "no ecluse process is running it"
 func (x *explainer) batches(batches []job.Batch) []job.Batch {
 	for i := range batches {
 		if len(batches[i].Queues) > 0 {
-			batches[i].Waiting = x.whyBatchWaits(&batches[i])
+			batches[i].Waiting, batches[i].OpensAt = x.whyBatchWaits(&batches[i])
 		}
 	}
 	return batches
 }
 
-func (x *explainer) whyBatchWaits(b *job.Batch) string {
-	if !x.attended(b.ID) {
-		return unattended
-	}
-	for _, queue := range b.Queues {
-		if why := x.queue(queue).why; why != "" {
-			return why
+func (x *explainer) whyBatchWaits(b *job.Batch) (why string, until time.Time) {
+	attended := x.attended(b.ID)
+	for _, name := range b.Queues {
+		// A closed queue would hold the batch back even if a process took it up.
+		if q := x.queue(name); q.why != "" && (attended || q.state != "" || q.opensAt.Sub(x.now) > time.Second) {
+			return q.why, q.opensAt
 		}
 	}
+	if !attended {
+		return unattended, until
+	}
 	if b.Running+b.FollowUps.Running > 0 {
-		return ""
+		return "", until
 	}
 	next := x.view.Select(job.Filter{Batch: b.ID, States: []job.State{job.Queued}}, 1)
 	for _, j := range x.jobs(x.view.Records(next, store.WithoutPayload)) {
-		return j.Waiting
+		return j.Waiting, until
 	}
-	return ""
+	return "", until
 }
 
 func (x *explainer) hasHook(project, hook string) bool {
