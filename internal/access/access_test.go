@@ -59,6 +59,7 @@ func methods(t *testing.T, server *apitest.Server) map[string]method {
 		"SubmitBatch": operator(with(service.BatchRequest{Project: "alpha", Hook: "echo", Jobs: apitest.Repeat(1, job.Options{})})),
 		"Run":         operator(with(service.RunRequest{Project: "alpha", Hook: "echo"})),
 		"Backfill":    operator(with(service.BackfillRequest{Project: "alpha"})),
+		"Push":        operator(with(service.PushRequest{Project: "alpha"})),
 		"Cancel":      operator(selections...),
 		"Retry":       operator(selections...),
 		"Resume":      operator(with(batch.ID)),
@@ -169,8 +170,10 @@ func isEmptyOrBetas(result any) bool {
 	switch result := result.(type) {
 	case service.List[job.Job], service.List[job.Batch], service.List[service.AuditEntry], *service.Update, []service.Queue, []service.Project:
 		return true // Each item names its project.
-	case job.Cancellation, job.Revival:
-		return reflect.ValueOf(result).IsZero()
+	case job.Cancellation:
+		return result == job.Cancellation{}
+	case job.Revival:
+		return result.Retried+result.CleaningUp == 0
 	default:
 		return false
 	}

@@ -20,8 +20,8 @@ const (
 	maxCommandBytes = 64 << 10
 	// commandGap paces a client's messages, since each costs a snapshot.
 	commandGap = 100 * time.Millisecond
-	// farewell is how long a client has to acknowledge the close.
-	farewell = time.Second
+	// farewell is how long a client that is not reading can hold up a stop.
+	farewell = 500 * time.Millisecond
 	// closeCodeBase plus an HTTP status is the code that a refusal closes with.
 	closeCodeBase = 4000
 )
@@ -43,25 +43,34 @@ func (s *socket) serve(parent context.Context, idle bool) {
 	ctx, fail := context.WithCancelCause(parent)
 	defer fail(nil)
 	defer context.AfterFunc(s.api.stopping, func() { fail(errStopping) })()
-	defer s.conn.CloseNow()
 
 	s.stopWatch = func() {}
 	if !idle {
 		s.startWatch(ctx, fail)
 	}
 	commands := make(chan wire.Command)
-	// Cancelling a read drops the connection, so reading outlasts the last words.
-	reading, hangUp := context.WithCancel(context.WithoutCancel(parent))
-	defer hangUp()
-	go func() { fail(s.readCommands(reading, commands, ctx.Done())) }()
+	go func() { fail(s.readCommands(ctx, commands)) }()
 	fail(s.attend(ctx, fail, commands))
 	s.stopWatch()
+	s.close(parent, context.Cause(ctx))
+}
 
-	if err := context.Cause(ctx); !errors.Is(err, errGone) {
-		document := s.api.describe(parent, s.handshake, err)
-		defer time.AfterFunc(farewell, hangUp).Stop()
+// close tells the client why, if it is still there.
+func (s *socket) close(ctx context.Context, cause error) {
+	if errors.Is(cause, errGone) {
+		_ = s.conn.CloseNow()
+		return
+	}
+	document := s.api.describe(ctx, s.handshake, cause)
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
 		_ = s.notify(wire.Notice{Type: wire.TypeError, Problem: document})
 		_ = s.conn.Close(websocket.StatusCode(closeCodeBase+document.Status), document.Title)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(farewell):
 	}
 }
 
@@ -125,10 +134,11 @@ func (s *socket) relay(ctx context.Context) error {
 	return errStopping
 }
 
-func (s *socket) readCommands(ctx context.Context, commands chan<- wire.Command, ended <-chan struct{}) error {
+func (s *socket) readCommands(ctx context.Context, commands chan<- wire.Command) error {
 	s.conn.SetReadLimit(maxCommandBytes)
 	for {
-		_, message, err := s.conn.Read(ctx)
+		// Cancelling a read would drop the connection before its last words.
+		_, message, err := s.conn.Read(context.WithoutCancel(ctx))
 		if err != nil {
 			return errGone
 		}
@@ -142,7 +152,7 @@ func (s *socket) readCommands(ctx context.Context, commands chan<- wire.Command,
 		select {
 		case commands <- command:
 			time.Sleep(commandGap)
-		case <-ended:
+		case <-ctx.Done():
 			return nil
 		}
 	}
