@@ -3,10 +3,13 @@
 package harness
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"testing"
 	"time"
 )
@@ -19,6 +22,8 @@ var binary string
 
 // Main builds the binary and runs the tests. Call it from TestMain.
 func Main(m *testing.M) int {
+	// These tests mostly wait, so more can run than there are cores. -parallel still decides.
+	_ = flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+3))
 	dir, err := os.MkdirTemp("", "ecluse-e2e-")
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
