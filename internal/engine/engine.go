@@ -51,6 +51,7 @@ type Engine struct {
 	node    store.NodeID
 	leave   func()
 	wake    chan struct{}
+	hinted  chan struct{}
 	stopped chan struct{}
 	writer  writer
 
@@ -86,14 +87,17 @@ func Open(ctx context.Context, s *store.Store, options Options) (*Engine, error)
 	}
 	e := &Engine{
 		store: s, options: options, node: store.NodeID(1 + rand.Int64N(1<<53)),
-		wake: make(chan struct{}, 1), stopped: make(chan struct{}), changed: make(chan struct{}),
+		wake: make(chan struct{}, 1), hinted: make(chan struct{}, 1),
+		stopped: make(chan struct{}), changed: make(chan struct{}),
 		locks: map[string]*lock{}, attempts: map[job.ID]*attempt{}, tokens: map[string]*attempt{},
 		waiters: map[job.ID]map[chan struct{}]bool{},
 	}
 	host, _ := os.Hostname()
-	e.writer = newWriter(store.Profile{Name: fmt.Sprintf("%s:%d", host, os.Getpid()), All: options.Scope == AllWork})
+	e.writer = newWriter(store.Profile{
+		Name: fmt.Sprintf("%s:%d", host, os.Getpid()), Lease: s.Lease(), All: options.Scope == AllWork,
+	})
 	var err error
-	if e.leave, err = s.Attend(e.node); err != nil {
+	if e.leave, err = s.Attend(e.node, func() { signal(e.hinted) }); err != nil {
 		return nil, fmt.Errorf("join the store: %w", err)
 	}
 	go e.write()

@@ -53,9 +53,11 @@ func (e *Engine) request(add func(*inbox)) error {
 }
 
 // nudge asks for a tick.
-func (e *Engine) nudge() {
+func (e *Engine) nudge() { signal(e.wake) }
+
+func signal(waiter chan<- struct{}) {
 	select {
-	case e.wake <- struct{}{}:
+	case waiter <- struct{}{}:
 	default:
 	}
 }

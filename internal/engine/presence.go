@@ -87,6 +87,7 @@ func (tx *Tx) catchUp() {
 			tx.peers = append(tx.peers, node)
 		}
 	}
+	tx.Hint = w.company
 	if tx.Foreign {
 		tx.stopping = true
 		tx.touchAll()

@@ -32,8 +32,9 @@ func (tx *Tx) recoverDead() {
 
 // expired gives the others time to come back too, after an outage of the database.
 func (tx *Tx) expired(node store.Node) bool {
-	lease, connectedAt := tx.engine.store.Lease(), tx.engine.writer.connectedAt
-	return lease > 0 && tx.Now.Sub(node.Seen) > lease && !connectedAt.IsZero() && tx.Now.Sub(connectedAt) > quietAfter
+	connectedAt := tx.engine.writer.connectedAt
+	return tx.engine.store.Lease() > 0 && tx.Now.Sub(node.Seen) > node.Lease &&
+		!connectedAt.IsZero() && tx.Now.Sub(connectedAt) > quietAfter
 }
 
 func (e *Engine) sweepProcesses() error {

@@ -172,7 +172,9 @@ func specs(hook string, first, last int, changes ...func(i int, s *job.Spec)) (a
 
 func (n *node) submit(s job.Spec) job.ID { return must(n.engine.Submit(n.t.Context(), "p", s, "")).ID }
 
-func (n *node) batch(all ...job.Spec) job.BatchID { return n.batchOf(job.TriggerSubmit, all...).Batch.ID }
+func (n *node) batch(all ...job.Spec) job.BatchID {
+	return n.batchOf(job.TriggerSubmit, all...).Batch.ID
+}
 
 func (n *node) batchOf(trigger job.Trigger, all ...job.Spec) engine.Receipt {
 	return must(n.engine.SubmitBatch(n.t.Context(), engine.Submission{Project: "p", Trigger: trigger, Jobs: engine.Specs(all...)}))

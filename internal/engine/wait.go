@@ -101,10 +101,7 @@ func (e *Engine) notify(ended []job.ID) {
 	}
 	for _, id := range ended {
 		for waiter := range e.waiters[id] {
-			select {
-			case waiter <- struct{}{}:
-			default:
-			}
+			signal(waiter)
 		}
 	}
 }

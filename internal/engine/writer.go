@@ -102,6 +102,8 @@ func (e *Engine) sleep(timer *time.Timer) {
 		select {
 		case <-e.wake:
 			return
+		case <-e.hinted:
+			w.polledAt = time.Time{}
 		case <-timer.C:
 		}
 	}

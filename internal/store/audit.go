@@ -10,7 +10,7 @@ type AuditEntry struct {
 
 // AddAudit records an entry, as made now.
 func (tx *Tx) AddAudit(e AuditEntry) {
-	tx.exec("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)", tx.NewID(), e.Project, e.By, e.Action, e.Subject, e.Detail, e.Reason)
+	tx.send("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)", tx.NewID(), e.Project, e.By, e.Action, e.Subject, e.Detail, e.Reason)
 }
 
 // Audit lists the newest entries from since and before until, of one project or of all.

@@ -48,7 +48,7 @@ func (v *View) Unsealed() []BatchRow { return v.batchesWhere("ended = 0 AND fill
 
 // PutBatch stores a batch's row.
 func (tx *Tx) PutBatch(b BatchRow) {
-	tx.exec(`INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET skipped = excluded.skipped,
+	tx.send(`INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET skipped = excluded.skipped,
 		filler = excluded.filler, exclusive = excluded.exclusive, state = excluded.state, ended = excluded.ended`,
 		int64(b.ID), b.Project, string(b.Trigger), b.Title, b.Skipped, int64(b.Filler), b.Exclusive, string(b.State), stamp(b.Ended))
 }
@@ -56,8 +56,8 @@ func (tx *Tx) PutBatch(b BatchRow) {
 // DeleteBatch removes a batch whose jobs have been deleted, with its lanes.
 func (tx *Tx) DeleteBatch(id job.BatchID) {
 	tx.flush()
-	tx.exec("DELETE FROM lanes WHERE batch = ?", int64(id))
-	tx.exec("DELETE FROM batches WHERE id = ?", int64(id))
+	tx.send("DELETE FROM lanes WHERE batch = ?", int64(id))
+	tx.send("DELETE FROM batches WHERE id = ?", int64(id))
 }
 
 // Batches returns the batches that exist among ids, newest first.

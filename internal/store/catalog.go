@@ -72,13 +72,13 @@ func (tx *Tx) Hooks() map[string]Hook {
 
 // PutHook stores a hook under its qualified name.
 func (tx *Tx) PutHook(name string, hook Hook) {
-	tx.exec("INSERT INTO hooks VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET rules = excluded.rules", name, tx.encode(hook))
+	tx.send("INSERT INTO hooks VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET rules = excluded.rules", name, tx.encode(hook))
 	tx.changeCatalog()
 }
 
 // DeleteHook forgets a hook, and keeps its jobs.
 func (tx *Tx) DeleteHook(name string) {
-	tx.exec("DELETE FROM hooks WHERE name = ?", name)
+	tx.send("DELETE FROM hooks WHERE name = ?", name)
 	tx.changeCatalog()
 }
 
@@ -105,7 +105,7 @@ func (tx *Tx) Cancels() []Cancel {
 
 // PutCancel stores what is left of a request.
 func (tx *Tx) PutCancel(c Cancel) {
-	tx.exec("INSERT INTO cancels VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET selection = excluded.selection",
+	tx.send("INSERT INTO cancels VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET selection = excluded.selection",
 		c.ID, tx.encode(c.Filter))
 	tx.changeCatalog()
 }

@@ -16,7 +16,7 @@ func (tx *Tx) Chain(records []*Record) {
 			links.add(r.Chain, r.place(), int64(r.ID), int64(tx.Lane(r.Lane).Batch))
 		}
 	}
-	tx.exec("INSERT INTO chains {rows}", links)
+	tx.send("INSERT INTO chains {rows}", links)
 }
 
 // Unchain takes jobs out of their chains, and makes each new head due. It
@@ -29,7 +29,7 @@ func (tx *Tx) Unchain(records []*Record) (woken []*Lane) {
 		}
 	}
 	for chain, left := range places {
-		tx.exec("DELETE FROM chains WHERE name = ? AND place IN ({rows})", chain, idRows(left))
+		tx.send("DELETE FROM chains WHERE name = ? AND place IN ({rows})", chain, idRows(left))
 		if lane := tx.unpark(tx.ChainHead(chain)); lane != nil {
 			woken = append(woken, lane)
 		}

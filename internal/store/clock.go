@@ -12,8 +12,9 @@ type clock struct {
 	offset atomic.Int64
 }
 
-// wallSlack keeps the jitter of reading two clocks from shortening a gap.
-const wallSlack = 5 * time.Millisecond
+// wallSlack keeps the jitter of reading two clocks from pushing this one. It is
+// also how far two nodes' clocks may differ, so it must be small beside a gap.
+const wallSlack = 20 * time.Microsecond
 
 // Now is the store's time. It is set by the first Write.
 func (c *clock) Now() time.Time {

@@ -4,7 +4,7 @@ import "github.com/ecluse/ecluse/internal/job"
 
 // AppendLog adds to the end of a job's log.
 func (tx *Tx) AppendLog(id job.ID, data []byte) {
-	tx.exec("INSERT INTO logs SELECT CAST(? AS BIGINT), coalesce(max(upto), 0) + ?, ? FROM logs WHERE job = ?",
+	tx.send("INSERT INTO logs SELECT CAST(? AS BIGINT), coalesce(max(upto), 0) + ?, ? FROM logs WHERE job = ?",
 		int64(id), len(data), data, int64(id))
 }
 
@@ -29,12 +29,12 @@ func (tx *Tx) PutArtifactPart(id job.ID, name string, offset int64, data []byte)
 	if offset == 0 {
 		tx.DeleteArtifact(id, name)
 	}
-	tx.exec("INSERT INTO artifacts VALUES (?, ?, ?, ?)", int64(id), name, offset+int64(len(data)), append([]byte{}, data...))
+	tx.send("INSERT INTO artifacts VALUES (?, ?, ?, ?)", int64(id), name, offset+int64(len(data)), append([]byte{}, data...))
 }
 
 // DeleteArtifact removes an artifact.
 func (tx *Tx) DeleteArtifact(id job.ID, name string) {
-	tx.exec("DELETE FROM artifacts WHERE job = ? AND name = ?", int64(id), name)
+	tx.send("DELETE FROM artifacts WHERE job = ? AND name = ?", int64(id), name)
 }
 
 // Artifacts lists a job's artifacts by name.

@@ -27,7 +27,7 @@ func (tx *Tx) saveLanes() {
 			l.Continued, l.Queued, l.Running, l.Succeeded, l.Failed, l.Cancelled,
 			l.Usage.Attempts, l.Usage.Throttled, l.Usage.Cost, counts)
 	}
-	tx.exec("INSERT INTO lanes ("+laneColumns+`) {rows} ON CONFLICT (id) DO UPDATE SET
+	tx.send("INSERT INTO lanes ("+laneColumns+`) {rows} ON CONFLICT (id) DO UPDATE SET
 		queue = excluded.queue, hidden = excluded.hidden, reached = excluded.reached, last_job = excluded.last_job,
 		holes = excluded.holes, ready_at = excluded.ready_at, turn = excluded.turn, continued = excluded.continued,
 		queued = excluded.queued, running = excluded.running, succeeded = excluded.succeeded,

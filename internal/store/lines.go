@@ -56,7 +56,7 @@ func (v *View) KeyUses(lines []string) map[string]KeyUse {
 // OpenGap records the start of a running job, from which its key's min_delay counts.
 func (tx *Tx) OpenGap(id job.ID, line string, started time.Time) {
 	if tx.exec("UPDATE running SET starting = FALSE WHERE id = ? AND starting", int64(id)) > 0 {
-		tx.exec("INSERT INTO gaps VALUES (?, ?, ?) ON CONFLICT (line) DO UPDATE SET started = excluded.started",
+		tx.send("INSERT INTO gaps VALUES (?, ?, ?) ON CONFLICT (line) DO UPDATE SET started = excluded.started",
 			line, QueueOf(line), stamp(started))
 	}
 }
@@ -75,7 +75,7 @@ func (tx *Tx) CloseGaps(queue string, by time.Time, limit int) (lines []string, 
 			lines = append(lines, line)
 			return true
 		})
-	tx.exec("DELETE FROM gaps WHERE line IN ({rows})", textRows(lines))
+	tx.send("DELETE FROM gaps WHERE line IN ({rows})", textRows(lines))
 	return lines, oldest
 }
 

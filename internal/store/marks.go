@@ -46,10 +46,10 @@ func (tx *Tx) Mark(records []*Record) {
 	for m, r := range holders {
 		held.add(m.hook, m.work, int64(r.ID), int64(tx.Lane(r.Lane).Batch), r.State == job.Succeeded)
 	}
-	tx.exec(`INSERT INTO marks {rows} ON CONFLICT (hook, work) DO UPDATE
+	tx.send(`INSERT INTO marks {rows} ON CONFLICT (hook, work) DO UPDATE
 		SET job = excluded.job, batch = excluded.batch, done = marks.done OR excluded.done`, held)
 	for hook, table := range released {
-		tx.exec(`DELETE FROM marks WHERE hook = ? AND (work, job) IN (SELECT * FROM ({rows}) AS released) AND NOT done`, hook, *table)
+		tx.send(`DELETE FROM marks WHERE hook = ? AND (work, job) IN (SELECT * FROM ({rows}) AS released) AND NOT done`, hook, *table)
 	}
 }
 
@@ -61,6 +61,6 @@ func (v *View) Idempotent(hook, key string) (id job.ID) {
 
 // SetIdempotent records the job that a hook was given under an idempotency key.
 func (tx *Tx) SetIdempotent(hook, key string, id job.ID) {
-	tx.exec("INSERT INTO idempotency VALUES (?, ?, ?) ON CONFLICT (hook, name) DO UPDATE SET job = excluded.job",
+	tx.send("INSERT INTO idempotency VALUES (?, ?, ?) ON CONFLICT (hook, name) DO UPDATE SET job = excluded.job",
 		hook, key, int64(id))
 }

@@ -21,8 +21,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	}
 	return s.use(ctx, s.writer, func(v *View) error {
-		s.beginWrite(v)
-		v.script("CREATE TABLE IF NOT EXISTS format (version INTEGER PRIMARY KEY)")
+		s.beginWrite(v, func() { v.script("CREATE TABLE IF NOT EXISTS format (version INTEGER PRIMARY KEY)") })
 		var stored, known int
 		v.one("SELECT max(version) FROM format", nil, integer(&stored))
 		for _, file := range files {
@@ -35,6 +34,9 @@ func (s *Store) migrate(ctx context.Context) error {
 			v.script(string(text))
 			v.exec("INSERT INTO format VALUES (?)", known)
 		}
+		if known > stored {
+			s.tune(v)
+		}
 		v.exec("COMMIT")
 		if stored > known {
 			return problem.New(problem.Conflict,
@@ -46,6 +48,6 @@ func (s *Store) migrate(ctx context.Context) error {
 
 func (v *View) script(text string) {
 	if v.err == nil {
-		_, v.err = v.session.conn.ExecContext(v.ctx, v.dialect.schema(text))
+		v.err = v.session.script(v.ctx, text)
 	}
 }

@@ -21,6 +21,8 @@ type Node struct {
 // Profile is what a node tells the others about itself.
 type Profile struct {
 	Name string `json:"name"`
+	// Lease is how long it may be silent before it is taken for dead.
+	Lease time.Duration `json:"lease,omitempty"`
 	// Digests identify the definitions that it loaded, by project.
 	Digests map[string]string `json:"digests,omitempty"`
 	// Hooks are the qualified names of those that it can run, sorted.
@@ -56,7 +58,7 @@ func (tx *Tx) Nodes() []Node {
 
 // PutNode stores a node's profile, as seen now.
 func (tx *Tx) PutNode(id NodeID, profile Profile) {
-	tx.exec(`INSERT INTO nodes VALUES (?, ?, ?)
+	tx.send(`INSERT INTO nodes VALUES (?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET seen = excluded.seen, profile = excluded.profile`,
 		id, stamp(tx.Now), tx.encode(profile))
 	tx.changeCatalog()
@@ -64,12 +66,12 @@ func (tx *Tx) PutNode(id NodeID, profile Profile) {
 
 // Beat records that a node is alive, and reads the others' heartbeats afresh.
 func (tx *Tx) Beat(id NodeID) {
-	tx.exec("UPDATE nodes SET seen = ? WHERE id = ?", stamp(tx.Now), id)
+	tx.send("UPDATE nodes SET seen = ? WHERE id = ?", stamp(tx.Now), id)
 	tx.catalog.nodes = nil
 }
 
 // DeleteNode forgets a node.
 func (tx *Tx) DeleteNode(id NodeID) {
-	tx.exec("DELETE FROM nodes WHERE id = ?", id)
+	tx.send("DELETE FROM nodes WHERE id = ?", id)
 	tx.changeCatalog()
 }

@@ -18,20 +18,20 @@ func (tx *Tx) End(records []*Record) {
 				string(r.State), optional(tx.View, r.Memo), []byte(r.Result))
 		}
 	}
-	tx.exec(`INSERT INTO outcomes (ended, state, id, lane, attempts, started)
+	tx.send(`INSERT INTO outcomes (ended, state, id, lane, attempts, started)
 		SELECT CAST(? AS BIGINT), 'succeeded', * FROM ({rows}) AS ended`, stamp(tx.Now), bare)
-	tx.exec(`INSERT INTO outcomes (ended, id, lane, attempts, started, state, memo, result)
+	tx.send(`INSERT INTO outcomes (ended, id, lane, attempts, started, state, memo, result)
 		SELECT CAST(? AS BIGINT), * FROM ({rows}) AS ended`, stamp(tx.Now), full)
 }
 
 // Reopen removes the outcomes of jobs, which must then Wait.
 func (tx *Tx) Reopen(ids []job.ID) {
-	tx.exec("DELETE FROM outcomes WHERE id IN ({rows})", idRows(ids))
+	tx.send("DELETE FROM outcomes WHERE id IN ({rows})", idRows(ids))
 }
 
 // SetFollowUp links an ended job to the job that its ending caused.
 func (tx *Tx) SetFollowUp(cause, followUp job.ID) {
-	tx.exec("UPDATE outcomes SET follow_up = ? WHERE id = ?", int64(followUp), int64(cause))
+	tx.send("UPDATE outcomes SET follow_up = ? WHERE id = ?", int64(followUp), int64(cause))
 }
 
 // EndedAmong returns the ids whose jobs have ended.
@@ -67,7 +67,7 @@ func (tx *Tx) AddTries(tries []FailedTry) {
 	for _, t := range tries {
 		table.add(int64(t.Job), int64(t.Number), stamp(t.StartedAt), stamp(t.EndedAt), t.Outcome, t.Error)
 	}
-	tx.exec("INSERT INTO tries {rows}", table)
+	tx.send("INSERT INTO tries {rows}", table)
 }
 
 // Tries lists a job's attempts, oldest first.

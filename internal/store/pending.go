@@ -66,8 +66,8 @@ func (tx *Tx) Lift(records []*Record) {
 			running.add(int64(r.ID))
 		}
 	}
-	tx.exec("DELETE FROM waiting WHERE id IN ({rows})", waiting)
-	tx.exec("DELETE FROM running WHERE id IN ({rows})", running)
+	tx.send("DELETE FROM waiting WHERE id IN ({rows})", waiting)
+	tx.send("DELETE FROM running WHERE id IN ({rows})", running)
 }
 
 // Wait stores queued jobs with their due times.
@@ -77,7 +77,7 @@ func (tx *Tx) Wait(records []*Record) {
 		tx.Lane(r.Lane).Wake(r.Due)
 		table.add(int64(r.ID), int64(r.Lane), stamp(r.Due), r.Line, int64(r.Attempts), optional(tx.View, r.Memo))
 	}
-	tx.exec("INSERT INTO waiting (id, lane, due, line, attempts, memo) {rows}", table)
+	tx.send("INSERT INTO waiting (id, lane, due, line, attempts, memo) {rows}", table)
 }
 
 // Run stores jobs as running on a node. With gapped, their keys stay shut until
@@ -92,19 +92,19 @@ func (tx *Tx) Run(node NodeID, records []*Record, gapped bool) {
 		}
 	}
 	const common = "SELECT CAST(? AS BIGINT), CAST(? AS BIGINT), * FROM ({rows}) AS claimed"
-	tx.exec("INSERT INTO running (node, started, id, lane, attempts) "+common, int64(node), stamp(tx.Now), bare)
-	tx.exec("INSERT INTO running (node, started, id, lane, attempts, line, starting, memo) "+common,
+	tx.send("INSERT INTO running (node, started, id, lane, attempts) "+common, int64(node), stamp(tx.Now), bare)
+	tx.send("INSERT INTO running (node, started, id, lane, attempts, line, starting, memo) "+common,
 		int64(node), stamp(tx.Now), full)
 }
 
 // SaveMemo stores what a running job has reported so far.
 func (tx *Tx) SaveMemo(id job.ID, memo *Memo) {
-	tx.exec("UPDATE running SET memo = ? WHERE id = ?", optional(tx.View, memo), int64(id))
+	tx.send("UPDATE running SET memo = ? WHERE id = ?", optional(tx.View, memo), int64(id))
 }
 
 // MarkCancelling stores a request to stop running jobs.
 func (tx *Tx) MarkCancelling(ids []job.ID) {
-	tx.exec("UPDATE running SET cancelling = TRUE WHERE id IN ({rows})", idRows(ids))
+	tx.send("UPDATE running SET cancelling = TRUE WHERE id IN ({rows})", idRows(ids))
 }
 
 // Running lists the oldest jobs that are running, on any node.

@@ -96,7 +96,7 @@ func (tx *Tx) Queue(name string) *Queue {
 // SaveSettings stores a queue's settings, and creates it if need be.
 func (tx *Tx) SaveSettings(q *Queue) {
 	q.stored = tx.encode(&q.Traffic)
-	tx.exec(`INSERT INTO queues VALUES (?, ?, ?)
+	tx.send(`INSERT INTO queues VALUES (?, ?, ?)
 		ON CONFLICT (name) DO UPDATE SET settings = excluded.settings, traffic = excluded.traffic`,
 		q.Name, tx.encode(q.QueueSettings), []byte(q.stored))
 }
@@ -104,7 +104,7 @@ func (tx *Tx) SaveSettings(q *Queue) {
 func (tx *Tx) saveQueues() {
 	for _, q := range tx.dirtyQueues {
 		if traffic := tx.encode(&q.Traffic); !bytes.Equal(traffic, q.stored) {
-			tx.exec("UPDATE queues SET traffic = ? WHERE name = ?", traffic, q.Name)
+			tx.send("UPDATE queues SET traffic = ? WHERE name = ?", traffic, q.Name)
 			q.stored = traffic
 		}
 	}

@@ -111,8 +111,8 @@ func (tx *Tx) InsertJobs(records []*Record) {
 			full.add(int64(r.ID), int64(r.Lane), tx.encode(&r.Traits), []byte(r.Input), []byte(r.Origin))
 		}
 	}
-	tx.exec("INSERT INTO jobs (id, lane, input) {rows}", bare)
-	tx.exec("INSERT INTO jobs (id, lane, traits, input, origin) {rows}", full)
+	tx.send("INSERT INTO jobs (id, lane, input) {rows}", bare)
+	tx.send("INSERT INTO jobs (id, lane, traits, input, origin) {rows}", full)
 }
 
 // DeleteJobs removes jobs that have no attempt under way, and all that is kept
@@ -122,7 +122,7 @@ func (tx *Tx) DeleteJobs(ids []job.ID) {
 	for _, from := range []string{
 		"jobs WHERE id", "waiting WHERE id", "outcomes WHERE id", "tries WHERE job", "logs WHERE job", "artifacts WHERE job",
 	} {
-		tx.exec("DELETE FROM "+from+" IN ({rows})", table)
+		tx.send("DELETE FROM "+from+" IN ({rows})", table)
 	}
 }
 

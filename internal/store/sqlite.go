@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,15 +16,11 @@ import (
 	sqlitedriver "modernc.org/sqlite"
 )
 
-const (
-	sqliteLockWait = 30 * time.Second
-	// sqliteMaxRows is a power of four, as every part of a table is, so that a
-	// query has few prepared forms.
-	sqliteMaxRows = 64
-)
+const sqliteLockWait = 30 * time.Second
 
 type sqlite struct {
 	path string
+	db   *sql.DB
 	// turnstile is held while waiting for SQLite's own lock, which a busy
 	// writer would otherwise take again before a sleeping one woke.
 	turnstile *flock.Flock
@@ -40,14 +34,13 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	d := &sqlite{path: path, turnstile: flock.New(filepath.Join(path+"-locks", "writer"))}
-	db, err := d.connect(ctx)
-	if err != nil {
+	if d.db, err = d.create(ctx); err != nil {
 		return nil, fmt.Errorf("open the store %s: %w", path, err)
 	}
-	return open(ctx, db, d)
+	return open(ctx, d)
 }
 
-func (d *sqlite) connect(ctx context.Context) (*sql.DB, error) {
+func (d *sqlite) create(ctx context.Context) (*sql.DB, error) {
 	if err := os.MkdirAll(d.path+"-locks", 0o700); err != nil {
 		return nil, err
 	}
@@ -77,42 +70,15 @@ func (d *sqlite) connect(ctx context.Context) (*sql.DB, error) {
 	return db, nil
 }
 
-func (*sqlite) schema(migration string) string { return migration }
+func (d *sqlite) close() error { return d.db.Close() }
 
-// statement spares each insert a journal of its own: any failure ends the transaction anyway.
-func (*sqlite) statement(query string) string {
-	return strings.Replace(query, "INSERT INTO", "INSERT OR ROLLBACK INTO", 1)
-}
+func (*sqlite) tune(*View) {}
 
-func (d *sqlite) selects(r rows) iter.Seq2[string, []any] {
-	return func(yield func(string, []any) bool) {
-		for height, rest := sqliteMaxRows, r.values; len(rest) > 0; {
-			size := height * r.width
-			if size > len(rest) {
-				height /= 4
-				continue
-			}
-			if !yield(d.placeholders(height, r.width), rest[:size]) {
-				return
-			}
-			rest = rest[size:]
-		}
-	}
-}
-
-func (d *sqlite) placeholders(height, width int) string {
-	text, known := d.values.Load([2]int{height, width})
-	if !known {
-		row := "(?" + strings.Repeat(",?", width-1) + ")"
-		text = "VALUES " + row + strings.Repeat(","+row, height-1)
-		d.values.Store([2]int{height, width}, text)
-	}
-	return text.(string)
-}
+func (*sqlite) hint(*View) {}
 
 func (*sqlite) beginRead(v *View) { v.exec("BEGIN") }
 
-func (d *sqlite) beginWrite(v *View) time.Time {
+func (d *sqlite) beginWrite(v *View, first func()) time.Time {
 	ctx, cancel := context.WithTimeout(v.ctx, sqliteLockWait)
 	defer cancel()
 	if _, err := d.turnstile.TryLockContext(ctx, time.Millisecond); err != nil {
@@ -120,6 +86,7 @@ func (d *sqlite) beginWrite(v *View) time.Time {
 	}
 	v.exec("BEGIN IMMEDIATE")
 	v.fail(d.turnstile.Unlock())
+	first()
 	return time.Now()
 }
 
@@ -129,7 +96,7 @@ func (d *sqlite) nodeLock(node NodeID) *flock.Flock {
 	return flock.New(filepath.Join(d.path+"-locks", fmt.Sprint("node-", node)))
 }
 
-func (d *sqlite) Attend(node NodeID) (leave func(), err error) {
+func (d *sqlite) Attend(node NodeID, _ func()) (leave func(), err error) {
 	lock := d.nodeLock(node)
 	return func() {
 		os.Remove(lock.Path())

@@ -8,9 +8,8 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
-	"iter"
+	"strings"
 	"time"
 )
 
@@ -18,19 +17,22 @@ const readers = 4
 
 // dialect is all that differs between databases.
 type dialect interface {
-	// schema and statement translate SQLite's text.
-	schema(migration string) string
-	statement(query string) string
-	// selects turns rows into one or more SELECTs, each with its arguments.
-	selects(r rows) iter.Seq2[string, []any]
+	connect(ctx context.Context) (session, error)
+	close() error
+	// tune fits the tables to the database, after a migration.
+	tune(v *View)
 	beginRead(v *View)
-	// beginWrite takes the writer's lock, and returns the database's wall time.
-	beginWrite(v *View) time.Time
+	// beginWrite takes the writer's lock, makes the first query under it, and
+	// returns the database's wall time.
+	beginWrite(v *View, first func()) time.Time
+	// hint tells the other nodes of the transaction, once it commits.
+	hint(v *View)
 	// Lease is how long a node may be silent before it is taken for dead, or
 	// zero where the death of its process is seen directly.
 	Lease() time.Duration
 	// Attend marks this process as a node until leave is called or it dies.
-	Attend(node NodeID) (leave func(), err error)
+	// Meanwhile hinted, which must not block, may be told of another's Tx.Hint.
+	Attend(node NodeID, hinted func()) (leave func(), err error)
 	// Gone reports whether the process of a node is known to have ended.
 	Gone(node NodeID) bool
 }
@@ -39,22 +41,34 @@ type dialect interface {
 type Store struct {
 	dialect
 	clock
-	db *sql.DB
 	// Each channel is a pool, in which nil stands for a session to be opened.
-	readers, writer chan *session
+	readers, writer chan session
 	// cache belongs to whoever holds the writer.
 	cache *cache
 }
 
-// Open opens the store in a SQLite file, and brings its format up to date.
+// Open opens the store at a PostgreSQL URL or in a SQLite file, and brings its
+// format up to date.
 func Open(ctx context.Context, database string) (*Store, error) {
-	return openSQLite(ctx, database)
+	if IsFile(database) {
+		return openSQLite(ctx, database)
+	}
+	return openPostgres(ctx, database)
 }
 
-func open(ctx context.Context, db *sql.DB, d dialect) (*Store, error) {
+// IsFile reports whether a database is named by a path. Anything else may hold
+// a password, and must not be shown.
+func IsFile(database string) bool {
+	database = strings.ToLower(strings.TrimSpace(database))
+	return !strings.Contains(database, "://") && !strings.HasPrefix(database, "postgres:") &&
+		!strings.HasPrefix(database, "postgresql:") && !strings.Contains(database, "host=") &&
+		!strings.Contains(database, "dbname=")
+}
+
+func open(ctx context.Context, d dialect) (*Store, error) {
 	s := &Store{
-		dialect: d, clock: clock{base: time.Now()}, db: db,
-		readers: make(chan *session, readers), writer: make(chan *session, 1),
+		dialect: d, clock: clock{base: time.Now()},
+		readers: make(chan session, readers), writer: make(chan session, 1),
 	}
 	s.writer <- nil
 	for range readers {
@@ -68,9 +82,11 @@ func open(ctx context.Context, db *sql.DB, d dialect) (*Store, error) {
 
 // Close waits for the transactions under way, then closes the database.
 func (s *Store) Close() error {
-	for _, pool := range []chan *session{s.readers, s.writer} {
+	for _, pool := range []chan session{s.readers, s.writer} {
 		for range cap(pool) {
-			(<-pool).close()
+			if idle := <-pool; idle != nil {
+				idle.close()
+			}
 		}
 		defer func() {
 			for range cap(pool) {
@@ -78,7 +94,7 @@ func (s *Store) Close() error {
 			}
 		}()
 	}
-	return s.db.Close()
+	return s.close()
 }
 
 // Read runs read on one consistent snapshot. It must not be nested.
@@ -102,8 +118,8 @@ func Get[T any](ctx context.Context, s *Store, get func(v *View) T) (value T, er
 
 // use lends a session to work. One that has failed is closed, which rolls back
 // its transaction, and its failure outranks whatever work made of zero values.
-func (s *Store) use(ctx context.Context, pool chan *session, work func(v *View) error) error {
-	var lent *session
+func (s *Store) use(ctx context.Context, pool chan session, work func(v *View) error) error {
+	var lent session
 	select {
 	case lent = <-pool:
 	case <-ctx.Done():
@@ -111,13 +127,13 @@ func (s *Store) use(ctx context.Context, pool chan *session, work func(v *View) 
 	}
 	defer func() { pool <- lent }()
 	if lent == nil {
-		conn, err := s.db.Conn(ctx)
+		opened, err := s.connect(ctx)
 		if err != nil {
 			return unavailable(ctx, err)
 		}
-		lent = &session{conn: conn, prepared: map[statementKey]*sql.Stmt{}}
+		lent = opened
 	}
-	v := &View{ctx: ctx, session: lent, dialect: s.dialect}
+	v := &View{ctx: ctx, session: lent}
 	err := work(v)
 	if v.err != nil {
 		lent.close()

@@ -14,8 +14,10 @@ type Tx struct {
 	Now time.Time
 	// Foreign is set when someone else may have written since this process did.
 	Foreign bool
-	lastID  int64
-	wrote   bool
+	// Hint asks that other nodes hear of this write now, ahead of their next poll.
+	Hint   bool
+	lastID int64
+	wrote  bool
 }
 
 // cache holds rows from one transaction to the next, while nobody else writes.
@@ -48,7 +50,7 @@ func (s *Store) Write(ctx context.Context, write func(tx *Tx) error) error {
 			v.exec("ROLLBACK")
 			return err
 		}
-		if tx.commit(); v.err == nil {
+		if s.commit(tx); v.err == nil {
 			s.cache = tx.cache
 		}
 		return nil
@@ -58,10 +60,12 @@ func (s *Store) Write(ctx context.Context, write func(tx *Tx) error) error {
 func (s *Store) begin(v *View) *Tx {
 	tx := &Tx{View: v, cache: s.cache}
 	s.cache = nil
-	wall := s.beginWrite(v)
 	var version, catalogVersion int64
 	var last time.Time
-	if !v.one("SELECT version, catalog, clock FROM ledger", nil, &version, &catalogVersion, moment(&last)) {
+	wall := s.beginWrite(v, func() {
+		v.one("SELECT version, catalog, clock FROM ledger", nil, &version, &catalogVersion, moment(&last))
+	})
+	if v.err != nil {
 		return tx
 	}
 	if tx.cache == nil {
@@ -81,7 +85,7 @@ func (s *Store) begin(v *View) *Tx {
 
 // commit leaves the version alone when nothing changed, or two idle processes
 // would wake each other for ever.
-func (tx *Tx) commit() {
+func (s *Store) commit(tx *Tx) {
 	tx.flush()
 	for _, lane := range tx.dirtyLanes {
 		lane.dirty = false
@@ -95,7 +99,10 @@ func (tx *Tx) commit() {
 		return
 	}
 	tx.version++
-	tx.exec("UPDATE ledger SET version = ?, catalog = ?, clock = ?", tx.version, tx.catalogVersion, tx.lastID)
+	if tx.Hint {
+		s.hint(tx.View)
+	}
+	tx.send("UPDATE ledger SET version = ?, catalog = ?, clock = ?", tx.version, tx.catalogVersion, tx.lastID)
 	tx.exec("COMMIT")
 }
 
@@ -103,6 +110,12 @@ func (tx *Tx) exec(query string, args ...any) int64 {
 	changed := tx.View.exec(query, args...)
 	tx.wrote = tx.wrote || changed > 0
 	return changed
+}
+
+// send is exec for a statement that is sure to change something.
+func (tx *Tx) send(query string, args ...any) {
+	tx.wrote = tx.wrote || !tx.skips(args)
+	tx.View.send(query, args...)
 }
 
 // flush saves the live rows, for a query that must see them.
@@ -127,14 +140,14 @@ func (tx *Tx) NewID() int64 {
 // before a failure are no longer live after it.
 func (tx *Tx) Try(work func() error) error {
 	tx.flush()
-	tx.View.exec("SAVEPOINT work")
+	tx.View.send("SAVEPOINT work")
 	err := work()
 	if err != nil {
-		tx.View.exec("ROLLBACK TO work")
+		tx.View.send("ROLLBACK TO work")
 		tx.forgetRows()
 		tx.catalog = catalog{}
 	}
-	tx.View.exec("RELEASE work")
+	tx.View.send("RELEASE work")
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strconv"
 	"time"
 )
 
@@ -31,8 +32,12 @@ func (s scanner) Scan(source any) error { return s(source) }
 func integer[T ~int | ~int64](target *T) scanner {
 	return func(source any) error {
 		n, _ := source.(int64)
+		var err error
+		if sum, numeric := source.(string); numeric {
+			n, err = strconv.ParseInt(sum, 10, 64)
+		}
 		*target = T(n)
-		return nil
+		return err
 	}
 }
 

@@ -2,10 +2,7 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"database/sql/driver"
 	"slices"
-	"strings"
 
 	"github.com/ecluse/ecluse/internal/problem"
 )
@@ -13,8 +10,7 @@ import (
 // View reads the store as of one moment.
 type View struct {
 	ctx     context.Context
-	session *session
-	dialect dialect
+	session session
 	err     error
 }
 
@@ -34,39 +30,16 @@ func unavailable(ctx context.Context, err error) error {
 	return problem.New(problem.Unavailable, "the store is unavailable: %w", err)
 }
 
-// session is one connection with its prepared statements.
-type session struct {
-	conn     *sql.Conn
-	prepared map[statementKey]*sql.Stmt
-}
-
-// statementKey is a query, and the SELECT that stands for its {rows}.
-type statementKey struct{ query, rows string }
-
-func (s *session) close() {
-	if s == nil {
-		return
-	}
-	for _, statement := range s.prepared {
-		statement.Close()
-	}
-	// Only a connection reported as bad is really closed, not pooled.
-	_ = s.conn.Raw(func(any) error { return driver.ErrBadConn })
-	s.conn.Close()
-}
-
-func (v *View) prepare(key statementKey) *sql.Stmt {
-	if v.err != nil {
-		return nil
-	}
-	statement := v.session.prepared[key]
-	if statement == nil {
-		query := v.dialect.statement(strings.Replace(key.query, rowsMarker, key.rows, 1))
-		if statement, v.err = v.session.conn.PrepareContext(v.ctx, query); v.err == nil {
-			v.session.prepared[key] = statement
-		}
-	}
-	return statement
+// session is one connection. Its statements are in SQLite's terms.
+type session interface {
+	// send may hold a statement back, to travel with the next exec or scan.
+	send(ctx context.Context, query string, args []any) error
+	exec(ctx context.Context, query string, args []any) (changed int64, err error)
+	scan(ctx context.Context, query string, args, targets []any, next func() bool) error
+	// script runs the statements of a migration.
+	script(ctx context.Context, text string) error
+	// close rolls back what is under way.
+	close()
 }
 
 // rowsMarker stands for a SELECT of the one argument that is of type rows.
@@ -98,58 +71,35 @@ func textRows(texts []string) (r rows) {
 	return r
 }
 
-// each calls run once, or for a query with rows once for each part that the
-// dialect cuts them into: not at all when there are none.
-func (v *View) each(query string, args []any, run func(*sql.Stmt, []any) error) {
-	try := func(selected string, args []any) {
-		if statement := v.prepare(statementKey{query, selected}); v.err == nil {
-			v.fail(run(statement, args))
-		}
-	}
-	for i, arg := range args {
-		if table, ok := arg.(rows); ok {
-			for selected, values := range v.dialect.selects(table) {
-				if len(args) > 1 {
-					values = slices.Concat(args[:i], values, args[i+1:])
-				}
-				try(selected, values)
-			}
-			return
-		}
-	}
-	try("", args)
+// skips reports whether a statement is not to be run: after a failure, or over no rows.
+func (v *View) skips(args []any) bool {
+	return v.err != nil || slices.ContainsFunc(args, func(arg any) bool {
+		table, ok := arg.(rows)
+		return ok && len(table.values) == 0
+	})
 }
 
 // exec runs a statement, and returns how many rows it changed.
 func (v *View) exec(query string, args ...any) (changed int64) {
-	v.each(query, args, func(statement *sql.Stmt, args []any) error {
-		result, err := statement.ExecContext(v.ctx, args...)
-		if err != nil {
-			return err
-		}
-		n, err := result.RowsAffected()
-		changed += n
-		return err
-	})
+	if !v.skips(args) {
+		changed, v.err = v.session.exec(v.ctx, query, args)
+	}
 	return changed
+}
+
+// send is exec without waiting for the answer, which spares a round trip.
+func (v *View) send(query string, args ...any) {
+	if !v.skips(args) {
+		v.err = v.session.send(v.ctx, query, args)
+	}
 }
 
 // scan reads each row into the same targets and calls next, until next returns
 // false. Since the connection is busy meanwhile, next must not use the view.
 func (v *View) scan(query string, args, targets []any, next func() bool) {
-	v.each(query, args, func(statement *sql.Stmt, args []any) error {
-		found, err := statement.QueryContext(v.ctx, args...)
-		if err != nil {
-			return err
-		}
-		defer found.Close()
-		for found.Next() {
-			if err := found.Scan(targets...); err != nil || !next() {
-				return err
-			}
-		}
-		return found.Err()
-	})
+	if !v.skips(args) {
+		v.fail(v.session.scan(v.ctx, query, args, targets, next))
+	}
 }
 
 // one reads the first row into targets, and reports whether there was one.

@@ -2,16 +2,42 @@
 package storetest
 
 import (
+	"os"
 	"path/filepath"
+	"strings"
+	"sync"
 	"testing"
 
+	"github.com/ecluse/ecluse/internal/pgtest"
 	"github.com/ecluse/ecluse/internal/store"
 )
 
-// Database names an empty database that lasts as long as the test.
+// server is shared by the tests of a process, and ends with it.
+var server = sync.OnceValues(func() (*pgtest.Server, error) { return pgtest.Start("max_connections=300") })
+
+// Database names an empty database that lasts as long as the test. It is on
+// PostgreSQL under Both, or with ECLUSE_TEST_DATABASE=postgres.
 func Database(t testing.TB) string {
 	t.Helper()
+	if strings.Contains(t.Name()+"/", "/postgres/") || os.Getenv("ECLUSE_TEST_DATABASE") == "postgres" {
+		return Postgres(t)
+	}
 	return filepath.Join(t.TempDir(), "ecluse.db")
+}
+
+// Postgres is the URL of an empty store. More parameters follow a &.
+func Postgres(t testing.TB) string {
+	t.Helper()
+	s, err := server()
+	pgtest.Require(t, err)
+	return s.Schema()
+}
+
+// Both runs a test on each kind of database.
+func Both(t *testing.T, test func(t *testing.T)) {
+	t.Helper()
+	t.Run("sqlite", test)
+	t.Run("postgres", test)
 }
 
 // Open opens a database, and closes it when the test ends.
