@@ -25,6 +25,7 @@ func (a *App) action(c *catalog, project *config.Project, hook *config.Hook) (jo
 	default:
 		return command.New(project, hook, command.Options{
 			Warden: a.warden, Repos: a.repos(project), QueueRetry: c.queue(hook.Queue).Retry, Env: a.wayBack(c, project),
+			Gateway: a.gatewayOf(c, project),
 		}), nil
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/ecluse/ecluse/internal/action/httpcall"
 	"github.com/ecluse/ecluse/internal/datadir"
 	"github.com/ecluse/ecluse/internal/engine"
+	"github.com/ecluse/ecluse/internal/gateway"
 	"github.com/ecluse/ecluse/internal/local"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
@@ -47,6 +48,8 @@ type App struct {
 	client  *httpcall.Client
 	// pushes is nil except in a server.
 	pushes *push.Watcher
+	// jobGateway serves the gateway to this process's own attempts.
+	jobGateway *gateway.Loopback
 	// loaded is replaced whole when the files change.
 	loaded atomic.Pointer[catalog]
 	// background is what a server does by itself.
@@ -78,6 +81,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	if err != nil {
 		return nil, errors.Join(err, a.store.Close())
 	}
+	a.jobGateway = gateway.NewLoopback(a.Gateway(nil), options.Logger)
 	a.Service = local.New(a.engine, a)
 	if err := a.declare(ctx, loaded); err != nil {
 		return nil, errors.Join(err, a.Close(ctx))
@@ -114,5 +118,5 @@ func (a *App) Healthy() error { return a.engine.Healthy() }
 func (a *App) Close(ctx context.Context) error {
 	a.stopBackground()
 	a.background.Wait()
-	return errors.Join(a.engine.Close(ctx), a.warden.Close(), a.store.Close())
+	return errors.Join(a.engine.Close(ctx), a.jobGateway.Close(), a.warden.Close(), a.store.Close())
 }

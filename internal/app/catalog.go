@@ -16,6 +16,8 @@ import (
 // catalog is the project files as of one moment. It is never changed.
 type catalog struct {
 	projects []*config.Project
+	// routes are the gateways, by the qualified names of their queues.
+	routes map[string]route
 	// refusal is why a later edit was not taken, or nil.
 	refusal error
 }
@@ -30,7 +32,7 @@ func (a *App) read() (*catalog, error) {
 			return nil, err
 		}
 	}
-	return &catalog{projects: projects}, nil
+	return &catalog{projects: projects, routes: routes(projects)}, nil
 }
 
 // project finds a project by name. An empty name means the only one.

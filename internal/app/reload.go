@@ -46,7 +46,9 @@ func (a *App) reload(ctx context.Context) bool {
 		return false
 	default:
 		a.options.Logger.Error("an edit was refused, and the last good files stay in force", "error", err)
-		a.loaded.Store(&catalog{projects: a.loaded.Load().projects, refusal: err})
+		kept := *a.loaded.Load()
+		kept.refusal = err
+		a.loaded.Store(&kept)
 	}
 	return true
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/ecluse/ecluse/internal/app"
 	"github.com/ecluse/ecluse/internal/datadir"
 	"github.com/ecluse/ecluse/internal/engine"
+	"github.com/ecluse/ecluse/internal/gateway"
 	"github.com/ecluse/ecluse/internal/httpapi"
 	"github.com/ecluse/ecluse/internal/metrics"
 )
@@ -76,9 +77,13 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
+	tokens := access.WithAdmin(application, admin.token, admin.local)
 	api := httpapi.New(httpapi.Options{
-		Service: application, Authenticator: access.WithAdmin(application, admin.token, admin.local),
+		Service: application, Authenticator: tokens,
 		Logger: logger, Healthy: application.Healthy, Metrics: figures.Handler(application),
+		Mounts: map[string]http.Handler{
+			gateway.Prefix: application.Gateway(tokens),
+		},
 	})
 	running := server{app: application, api: api, http: api.Server(), logger: logger}
 	failed := make(chan error, 1)

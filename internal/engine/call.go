@@ -153,13 +153,9 @@ func (d *dispatch) admitCalls(open bool) bool {
 	return len(waiting) == 0 && len(q.Callers) == 0
 }
 
-// admitCall reports whether a call has been dealt with. A call may use the slot
+// admitCall reports whether a call was granted. A call may use the slot
 // of a job that waits on a gateway, or that job could wait for ever.
 func (d *dispatch) admitCall(c *call) bool {
-	if err := d.queue.Limits.Fits(c.cost); err != nil {
-		d.tx.AfterCommit(func() { d.tx.engine.refuse(c, problem.New(problem.TooLarge, "%w", err)) })
-		return true
-	}
 	if d.free()+d.others.Lent+d.lock.seen.load.Lent <= 0 {
 		return false
 	}
@@ -169,12 +165,4 @@ func (d *dispatch) admitCall(c *call) bool {
 		d.granted = append(d.granted, c)
 	}
 	return open
-}
-
-func (e *Engine) refuse(c *call, err error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	c.reply(err)
-	c.lock.dropGrantedCalls([]passenger{c})
-	c.lock.markChanged()
 }

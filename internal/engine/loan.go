@@ -7,13 +7,16 @@ import (
 	"github.com/ecluse/ecluse/internal/job"
 )
 
+// JobTokenPrefix tells a job's token from an API token.
+const JobTokenPrefix = "ecj_"
+
 // Token implements job.Attempt.
 func (a *attempt) Token() string {
 	e := a.lock.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if a.token == "" && !a.finished {
-		a.token = "ecj_" + rand.Text()
+		a.token = JobTokenPrefix + rand.Text()
 		e.tokens[a.token] = a
 	}
 	return a.token

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ecluse/ecluse/internal/httpapi"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/wire"
 )
@@ -46,7 +45,7 @@ func Handler(repos Repos, logger *slog.Logger) http.Handler {
 			if refusal == nil {
 				refusal = wire.NewProblem(http.StatusInternalServerError, "the server met an error: its log says which")
 			}
-			httpapi.Refuse(w, r, refusal)
+			wire.Refuse(w, r, refusal)
 			return
 		}
 		status, word := http.StatusOK, "ignored"

@@ -33,28 +33,7 @@ func (a *API) describe(ctx context.Context, r *http.Request, err error) *wire.Pr
 }
 
 func (a *API) refuse(w http.ResponseWriter, r *http.Request, err error) {
-	Refuse(w, r, a.describe(r.Context(), r, err))
-}
-
-// Refuse answers with an RFC 9457 document. Mounted handlers may use it too.
-func Refuse(w http.ResponseWriter, r *http.Request, document *wire.Problem) {
-	setRefusalHeaders(w, r, document.Status)
-	w.Header().Set("Content-Type", "application/problem+json")
-	w.WriteHeader(document.Status)
-	_ = wire.Encode(w, document)
-}
-
-func setRefusalHeaders(w http.ResponseWriter, r *http.Request, status int) {
-	if r.ContentLength != 0 {
-		// Otherwise net/http would wait for the rest of the body before answering.
-		w.Header().Set("Connection", "close")
-	}
-	switch status {
-	case http.StatusUnauthorized:
-		w.Header().Set("WWW-Authenticate", `Bearer realm="ecluse"`)
-	case http.StatusServiceUnavailable:
-		w.Header().Set("Retry-After", "1")
-	}
+	wire.Refuse(w, r, a.describe(r.Context(), r, err))
 }
 
 // nameTheFault puts the cause of one of huma's own refusals in its detail,

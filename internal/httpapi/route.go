@@ -42,7 +42,7 @@ func register[P, O any](a *API, r route, handler func(context.Context, *P) (*O, 
 		current.allowWriting(a.limits.Transfer)
 		if err != nil {
 			document := a.describe(ctx, current.r, err)
-			setRefusalHeaders(current.w, current.r, document.Status)
+			wire.SetRefusalHeaders(current.w, current.r, document.Status)
 			return nil, document
 		}
 		return output, nil

@@ -3,7 +3,6 @@ package secret
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 
@@ -58,8 +57,7 @@ func (a *maskedAttempt) maskJSON(what string, document json.RawMessage) json.Raw
 }
 
 func (a *maskedAttempt) SaveArtifact(name string, content io.Reader) error {
-	reader := &maskedReader{source: content}
-	reader.stream = Stream{masker: a.masker, out: &reader.ready, keepLength: true}
+	reader := a.masker.Reader(content)
 	err := a.Attempt.SaveArtifact(a.masker.Text(name), reader)
 	if reader.stream.changed {
 		a.noteChange(fmt.Sprintf("the artifact %q", name))
@@ -70,26 +68,4 @@ func (a *maskedAttempt) SaveArtifact(name string, content io.Reader) error {
 // noteChange explains data that no longer is what the hook wrote.
 func (a *maskedAttempt) noteChange(what string) {
 	job.Note(a, "a value from the environment was masked in %s", what)
-}
-
-type maskedReader struct {
-	source io.Reader
-	stream Stream
-	ready  bytes.Buffer
-	err    error
-}
-
-func (r *maskedReader) Read(p []byte) (int, error) {
-	for r.ready.Len() == 0 && len(p) > 0 {
-		if r.err != nil {
-			return 0, r.err
-		}
-		var n int
-		n, r.err = r.source.Read(p)
-		_, _ = r.stream.Write(p[:n]) // A buffer never fails.
-		if errors.Is(r.err, io.EOF) {
-			_ = r.stream.Flush()
-		}
-	}
-	return r.ready.Read(p)
 }

@@ -61,6 +61,14 @@ func proxyOnce(request *http.Request) (*url.URL, error) {
 	return http.ProxyFromEnvironment(request)
 }
 
+// RoundTrip implements http.RoundTripper.
+func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
+	var sent atomic.Bool
+	ctx := httptrace.WithClientTrace(context.WithValue(request.Context(), sentKey{}, &sent),
+		&httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }})
+	return c.transport.RoundTrip(request.WithContext(ctx))
+}
+
 // Send makes one request for attempt, and returns the start of a 2xx reply's
 // body, not yet masked. Any other ending is an error with its verdict, which
 // never quotes the URL's path or query.
@@ -84,15 +92,14 @@ func (c *Client) Send(request *http.Request, attempt job.Attempt, masker secret.
 }
 
 func (c *Client) roundTrip(request *http.Request, attempt job.Attempt) (_ *http.Response, connected bool, _ error) {
-	var gotConn, sent atomic.Bool
+	var gotConn atomic.Bool
 	started, end := StartSignal(attempt)
 	defer end()
 
-	ctx := httptrace.WithClientTrace(context.WithValue(request.Context(), sentKey{}, &sent),
-		&httptrace.ClientTrace{
-			GotConn:      func(httptrace.GotConnInfo) { gotConn.Store(true) },
-			WroteHeaders: func() { sent.Store(true); started() },
-		})
+	ctx := httptrace.WithClientTrace(request.Context(), &httptrace.ClientTrace{
+		GotConn:      func(httptrace.GotConnInfo) { gotConn.Store(true) },
+		WroteHeaders: started,
+	})
 	if request.Header.Get("User-Agent") == "" {
 		request.Header.Set("User-Agent", "ecluse")
 	}
@@ -100,7 +107,7 @@ func (c *Client) roundTrip(request *http.Request, attempt job.Attempt) (_ *http.
 		password, _ := user.Password()
 		request.SetBasicAuth(user.Username(), password)
 	}
-	response, err := c.transport.RoundTrip(request.WithContext(ctx))
+	response, err := c.RoundTrip(request.WithContext(ctx))
 	return response, gotConn.Load(), err
 }
 
