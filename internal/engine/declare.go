@@ -83,7 +83,7 @@ func (tx *Tx) declareQueues(project Project) {
 	}
 	for _, stored := range tx.Snapshot().Queues() {
 		owner, name := store.Unqualify(stored.Name)
-		if _, declared := project.Queues[name]; owner == project.Name && !declared && !stored.Retired {
+		if _, declared := project.Queues[name]; owner == project.Name && !declared && !stored.Retired && !IsBypass(name) {
 			q := tx.Queue(stored.Name)
 			tx.Reconfigure(q, func() { q.Retired = true })
 		}
@@ -163,6 +163,9 @@ func (tx *Tx) home(lane *store.Lane) string {
 	hook, declared := tx.Hooks()[lane.HookName()]
 	if !declared || lane.Aside && hook.InheritQueue && !tx.Queue(lane.Queue).Retired {
 		return lane.Queue
+	}
+	if lane.Trigger == job.TriggerAlert {
+		return tx.alertQueue(lane, hook.Queue)
 	}
 	return hook.Queue
 }

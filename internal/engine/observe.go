@@ -68,6 +68,9 @@ func (tx *Tx) noteHold(q *store.Queue, wasHeld bool) {
 	if q.Gate.Held() != wasHeld {
 		tx.round.Holds = append(tx.round.Holds, Hold{Queue: q.Name, Status: q.Gate.Status(q.Limits, tx.Now)})
 	}
+	if q.Gate.Held() && !wasHeld {
+		tx.divertAlerts(q.Name)
+	}
 }
 
 // conclude ends batches and tells the observers, until neither leads to more.

@@ -88,7 +88,7 @@ func (end *ending) outcome() string {
 	case end.interrupted && end.record.State == job.Cancelling:
 		return string(job.Cancelled)
 	case end.interrupted:
-		return "interrupted"
+		return job.Interrupted
 	default:
 		return string(end.failure.Verdict)
 	}

@@ -74,6 +74,7 @@ func New(options Options) *API {
 	a.routeControl()
 	a.routeEvents()
 	a.routeQueues()
+	a.routeAlerts()
 	a.routeProjects()
 	a.routeTokens()
 	operations.Handle("/", a.unmatched(operations))

@@ -80,6 +80,12 @@ type EndedBatch struct {
 	Truncated bool `json:"truncated,omitempty"`
 }
 
+// The states of an alert.
+const (
+	AlertOpen    = "open"
+	AlertCleared = "cleared"
+)
+
 // Alert says that something keeps going wrong, or has recovered.
 type Alert struct {
 	ID      string `json:"id"`

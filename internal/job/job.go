@@ -121,6 +121,9 @@ type FollowUp struct {
 	State State  `json:"state"`
 }
 
+// Interrupted is the outcome of an attempt that was stopped from outside, by a shutdown say.
+const Interrupted = "interrupted"
+
 // Try is the record of one attempt.
 type Try struct {
 	Number    int       `json:"number"`

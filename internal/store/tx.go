@@ -27,6 +27,7 @@ type cache struct {
 	queues                  map[string]*Queue
 	lanes                   map[LaneID]*Lane
 	lanesByKey              map[LaneKey]*Lane
+	streaks                 map[string]Streak
 	dirtyQueues             []*Queue
 	dirtyLanes              []*Lane
 }
@@ -35,7 +36,7 @@ const maxCachedLanes = 4096
 
 func (c *cache) forgetRows() {
 	c.queues, c.lanes, c.lanesByKey = map[string]*Queue{}, map[LaneID]*Lane{}, map[LaneKey]*Lane{}
-	c.dirtyQueues, c.dirtyLanes = nil, nil
+	c.streaks, c.dirtyQueues, c.dirtyLanes = map[string]Streak{}, nil, nil
 }
 
 // Write runs write in a transaction, and returns once that is on disk. When
