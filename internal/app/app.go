@@ -18,6 +18,7 @@ import (
 	"github.com/ecluse/ecluse/internal/local"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
+	"github.com/ecluse/ecluse/internal/trigger/alert"
 	"github.com/ecluse/ecluse/internal/trigger/push"
 )
 
@@ -76,7 +77,8 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	}
 	a.warden = command.OpenWarden(a.dir.Join("processes"))
 	a.engine, err = engine.Open(ctx, a.store, engine.Options{
-		Scope: a.scope(), Logger: options.Logger, Observers: options.Observers, BeforeRecovery: a.warden.Sweep,
+		Scope: a.scope(), Logger: options.Logger, BeforeRecovery: a.warden.Sweep,
+		Observers: append([]engine.Observer{alert.Observer{}}, options.Observers...),
 	})
 	if err != nil {
 		return nil, errors.Join(err, a.store.Close())
