@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ecluse/ecluse/internal/action/command"
 	"github.com/ecluse/ecluse/internal/action/httpcall"
@@ -20,6 +21,7 @@ import (
 	"github.com/ecluse/ecluse/internal/store"
 	"github.com/ecluse/ecluse/internal/trigger/alert"
 	"github.com/ecluse/ecluse/internal/trigger/push"
+	"github.com/ecluse/ecluse/internal/trigger/schedule"
 )
 
 // Options say what to open.
@@ -41,6 +43,7 @@ type Options struct {
 // App implements service.Service over project files.
 type App struct {
 	*local.Service
+	*schedule.Scheduler
 	options Options
 	dir     datadir.Dir
 	store   *store.Store
@@ -78,13 +81,14 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	a.warden = command.OpenWarden(a.dir.Join("processes"))
 	a.engine, err = engine.Open(ctx, a.store, engine.Options{
 		Scope: a.scope(), Logger: options.Logger, BeforeRecovery: a.warden.Sweep,
-		Observers: append([]engine.Observer{alert.Observer{}}, options.Observers...),
+		Observers: append([]engine.Observer{alert.Observer{}, schedule.Observer{Now: time.Now}}, options.Observers...),
 	})
 	if err != nil {
 		return nil, errors.Join(err, a.store.Close())
 	}
 	a.jobGateway = gateway.NewLoopback(a.Gateway(nil), options.Logger)
 	a.Service = local.New(a.engine, a)
+	a.Scheduler = schedule.New(a.engine, a, schedule.Options{Logger: options.Logger})
 	if err := a.declare(ctx, loaded); err != nil {
 		return nil, errors.Join(err, a.Close(ctx))
 	}
@@ -109,6 +113,7 @@ func (a *App) scope() engine.Scope {
 func (a *App) serve(ctx context.Context, files string) {
 	ctx, a.stopBackground = context.WithCancel(ctx)
 	a.watchRepos(ctx)
+	a.background.Go(func() { a.Fire(ctx) })
 	a.background.Go(func() { a.followEdits(ctx, files) })
 }
 

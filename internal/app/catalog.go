@@ -115,7 +115,16 @@ func (a *App) declare(ctx context.Context, next *catalog) error {
 			}
 		}
 	}
-	if err := a.engine.Declare(ctx, declared...); err != nil {
+	err := a.engine.Do(ctx, func(tx *engine.Tx) error {
+		for _, project := range declared {
+			tx.Declare(project)
+			if err := a.declareTriggers(tx, next, project.Name); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	a.loaded.Store(next)

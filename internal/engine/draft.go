@@ -91,7 +91,7 @@ func (tx *Tx) route(key store.LaneKey, d *draft) (store.LaneKey, error) {
 	key.Hook = d.hook
 	hook, declared := tx.Hooks()[key.HookName()]
 	if !declared {
-		return key, tx.unknownHook(key.Project, d.hook)
+		return key, UnknownHook(tx.Hooks(), key.Project, d.hook)
 	}
 	key.Queue = hook.Queue
 	key.Rank += d.priority
@@ -106,9 +106,10 @@ func (tx *Tx) route(key store.LaneKey, d *draft) (store.LaneKey, error) {
 	return key, nil
 }
 
-func (tx *Tx) unknownHook(project, name string) error {
+// UnknownHook is the error for a name that is not among the stored hooks.
+func UnknownHook(hooks map[string]store.Hook, project, name string) error {
 	var known []string
-	for _, qualified := range slices.Sorted(maps.Keys(tx.Hooks())) {
+	for _, qualified := range slices.Sorted(maps.Keys(hooks)) {
 		if owner, hook := store.Unqualify(qualified); owner == project {
 			known = append(known, hook)
 		}

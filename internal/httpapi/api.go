@@ -74,6 +74,7 @@ func New(options Options) *API {
 	a.routeControl()
 	a.routeEvents()
 	a.routeQueues()
+	a.routeSchedules()
 	a.routeAlerts()
 	a.routeProjects()
 	a.routeTokens()

@@ -14,6 +14,7 @@ type Service interface {
 	Watcher
 	Queues
 	Projects
+	Schedules
 	Alerts
 	Auditor
 	Tokens
