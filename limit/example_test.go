@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -21,7 +20,7 @@ func ExampleDo() {
 	policy.Base = 10 * time.Millisecond
 	indexer, err := limit.New(limit.Limits{Concurrency: 3, MinDelay: 20 * time.Millisecond}, limit.Retry(policy))
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	attempts := 0
@@ -38,7 +37,7 @@ func ExampleDo() {
 func ExampleSpent() {
 	model, err := limit.New(limit.Limits{Budgets: []limit.Rate{{Count: 10_000, Per: time.Minute}}})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	// Each call reserves 8,000 tokens and gives most back, so the second need not wait.
@@ -69,13 +68,13 @@ func ExampleQueue_Transport() {
 	policy.Base = 10 * time.Millisecond
 	queue, err := limit.New(limit.Limits{Concurrency: 10, Adaptive: true}, limit.Retry(policy))
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	client := &http.Client{Transport: queue.Transport(nil)}
 
 	response, err := client.Post(provider.URL, "text/plain", strings.NewReader("a document"))
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer response.Body.Close()
 	body, _ := io.ReadAll(response.Body)

@@ -68,7 +68,7 @@ func (c *crowd) refused(started, now instant, wait time.Duration) capSign {
 		c.Peak -= c.Peak / 4
 	}
 	switch {
-	case others < 1 || !prompt:
+	case !prompt || others < max(peak/2, 1):
 	case together && c.Confirmed:
 		return capConfirmed
 	case together:

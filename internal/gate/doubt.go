@@ -7,6 +7,8 @@ const (
 	nearCalls = 8
 	// testCalls go faster after a lone refusal.
 	testCalls = 4
+	// After waryStrays refusals that came to nothing, it takes three to be believed.
+	waryStrays = 4
 )
 
 // doubt tells a quota from a stray refusal. A quota that has just refused a call
@@ -18,6 +20,9 @@ type doubt struct {
 	From instant `json:"from,omitempty"`
 	To   instant `json:"to,omitempty"`
 	Left int     `json:"left,omitempty"`
+	// Run counts the refusals that bear each other out, and Strays the recent lone ones.
+	Run    int `json:"run,omitempty"`
+	Strays int `json:"strays,omitempty"`
 }
 
 // start reports whether this start is part of a test.
@@ -32,8 +37,15 @@ func (d *doubt) start(now instant) bool {
 // refused reports whether to believe a refusal, and else begins a test.
 func (d *doubt) refused(served *ledger, started, now instant, certain bool) bool {
 	near := d.Last != 0 && math.Abs(served.upTo(started)-served.upTo(d.Last)) < nearCalls
-	believed := certain || near || started >= d.From && started <= d.To
-	if d.Last, d.Left = started, 0; !believed {
+	if tested := started >= d.From && started <= d.To; near || tested {
+		d.Run++
+	} else {
+		d.Run, d.Strays = 1, min(d.Strays+1, 4*waryStrays)
+	}
+	believed := certain || d.Run > 2 || d.Run == 2 && d.Strays < waryStrays
+	if d.Last, d.Left = started, 0; believed {
+		d.Strays /= 2
+	} else {
 		d.From, d.Left = now, testCalls
 	}
 	return believed

@@ -31,7 +31,7 @@ type gauge struct {
 	Refill  float64 `json:"refill,omitempty"`
 	Reserve float64 `json:"reserve,omitempty"`
 	// From Reset on, calls go whatever the level, spaced so that the whole quota
-	// would take Period. That is the longest recent reset.
+	// would take Period. That is its window, or the longest recent reset.
 	Reset  instant       `json:"reset,omitempty"`
 	Period time.Duration `json:"period,omitempty"`
 	// Read is the start of the newest call that brought a reading. Supply is what
@@ -79,7 +79,7 @@ func (g *gauge) start(now instant, cost int64) {
 	}
 	g.advance(now)
 	if g.Level -= g.need(cost); now >= g.Reset {
-		g.Reset = now.add(seconds(g.Period.Seconds() * g.need(cost) / max(g.Top, float64(g.Limit))))
+		g.Reset = now.add(seconds(g.Period.Seconds() * g.need(cost) / g.Top))
 	}
 }
 
@@ -100,7 +100,7 @@ func (g *gauge) read(q Quota, spent *ledger, started, now instant, refused bool)
 	if reset <= 0 {
 		reset = untoldReset
 	}
-	g.Top, g.Period = max(g.Top, remaining+1), max(g.Period, reset)
+	g.Top, g.Period = max(g.Top, remaining+1), max(g.Period, reset, min(q.Window, LongestPause))
 	if started.add(shuffle) < g.Read {
 		return
 	}

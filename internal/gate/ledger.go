@@ -61,13 +61,13 @@ func (g *ledger) spendInWindow(now instant, amount int64, span time.Duration) {
 	if len(g.entries) >= exactEntries {
 		cell = max(cell, instant(span/windowCells))
 	}
-	g.spend(now, amount, cell)
+	g.spend(now, amount, g.newest()/cell >= roundUp(now)/cell)
 }
 
 // spendInHistory records an amount for good. The older entries are, the more
 // time each one covers.
 func (g *ledger) spendInHistory(now instant, amount int64) {
-	g.spend(now, amount, tick)
+	g.spend(now, amount, false)
 	if len(g.entries) <= historyEntries {
 		return
 	}
@@ -83,17 +83,17 @@ func (g *ledger) spendInHistory(now instant, amount int64) {
 	g.entries = slices.Delete(g.entries, merged, merged+1)
 }
 
-// spend adds to the newest entry if that is in the same cell of time, or later.
-func (g *ledger) spend(now instant, amount int64, cell instant) {
+// spend adds an entry, or else adds to the newest and moves that up to now.
+func (g *ledger) spend(now instant, amount int64, merge bool) {
 	if amount <= 0 {
 		return
 	}
-	now = roundUp(now)
-	if len(g.entries) == 0 || g.newest()/cell < now/cell {
+	now = max(roundUp(now), g.newest())
+	if !merge || len(g.entries) == 0 {
 		g.entries = append(g.entries, entry{})
 	}
 	newest := len(g.entries) - 1
-	g.entries[newest].at = max(g.entries[newest].at, now)
+	g.entries[newest].at = now
 	g.raise(newest, amount)
 }
 

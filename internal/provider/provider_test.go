@@ -68,7 +68,7 @@ func FuzzQuotas(f *testing.F) {
 }
 
 func TestParseWait(t *testing.T) {
-	for text, want := range map[string]time.Duration{"30s": 30 * sec, " 30 ": 30 * sec, "0.5": sec / 2, "0": 0, "1e99": gate.LongestPause} {
+	for text, want := range map[string]time.Duration{"30s": 30 * sec, "30\n": 30 * sec, "0.5": sec / 2, "0": 0, "1e99": gate.LongestPause} {
 		if got, ok := provider.ParseWait(text); !ok || got != want {
 			t.Errorf("%q: got %s, %v", text, got, ok)
 		}
