@@ -23,6 +23,7 @@ func (c *cli) root() *cobra.Command {
 		c.backfillCommand(),
 		c.runCommand(),
 		c.submitCommand(),
+		c.pushCommand(),
 	)
 	addGroup(root, "Look",
 		c.jobsCommand(),

@@ -15,6 +15,7 @@ import (
 	"github.com/ecluse/ecluse/internal/app"
 	"github.com/ecluse/ecluse/internal/datadir"
 	"github.com/ecluse/ecluse/internal/engine"
+	"github.com/ecluse/ecluse/internal/forge"
 	"github.com/ecluse/ecluse/internal/gateway"
 	"github.com/ecluse/ecluse/internal/httpapi"
 	"github.com/ecluse/ecluse/internal/metrics"
@@ -83,6 +84,7 @@ func Run(ctx context.Context, options Options) error {
 		Logger: logger, Healthy: application.Healthy, Metrics: figures.Handler(application),
 		Mounts: map[string]http.Handler{
 			gateway.Prefix: application.Gateway(tokens),
+			forge.Prefix:   forge.Handler(application, logger),
 		},
 	})
 	running := server{app: application, api: api, http: api.Server(), logger: logger}
