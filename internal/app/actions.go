@@ -16,6 +16,8 @@ import (
 
 func (a *App) action(c *catalog, project *config.Project, hook *config.Hook) (job.Action, error) {
 	switch {
+	case hook.Unset != nil && hook.On.Alert != nil:
+		return nil, nil // its notices wait for a process that can send them
 	case hook.Unset != nil:
 		return unrunnable{hook.Unset}, nil
 	case hook.Notify != nil:

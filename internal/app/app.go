@@ -54,6 +54,8 @@ type App struct {
 	pushes *push.Watcher
 	// jobGateway serves the gateway to this process's own attempts.
 	jobGateway *gateway.Loopback
+	// openedAt is on the store's clock.
+	openedAt time.Time
 	// loaded is replaced whole when the files change.
 	loaded atomic.Pointer[catalog]
 	// background is what a server does by itself.
@@ -87,7 +89,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		return nil, errors.Join(err, a.store.Close())
 	}
 	a.jobGateway = gateway.NewLoopback(a.Gateway(nil), options.Logger)
-	a.Service = local.New(a.engine, a)
+	a.Service, a.openedAt = local.New(a.engine, a), a.store.Now()
 	a.Scheduler = schedule.New(a.engine, a, schedule.Options{Logger: options.Logger})
 	if err := a.declare(ctx, loaded); err != nil {
 		return nil, errors.Join(err, a.Close(ctx))
@@ -125,5 +127,8 @@ func (a *App) Healthy() error { return a.engine.Healthy() }
 func (a *App) Close(ctx context.Context) error {
 	a.stopBackground()
 	a.background.Wait()
+	if a.scope() == engine.OwnWork {
+		a.sendNotices(ctx)
+	}
 	return errors.Join(a.engine.Close(ctx), a.jobGateway.Close(), a.warden.Close(), a.store.Close())
 }

@@ -36,8 +36,10 @@ func (c *cli) root() *cobra.Command {
 		c.retryCommand(),
 		c.resumeCommand(),
 		c.queueCommand(),
+		c.scheduleCommand(),
 	)
 	addGroup(root, "Operate",
+		c.alertsCommand(),
 		c.auditCommand(),
 		c.tokenCommand(),
 	)

@@ -48,6 +48,9 @@ and the covered commits untouched.`,
 		if err != nil {
 			return err
 		}
+		if batch.Total == 0 {
+			c.stderr.Print("There are no commits that the schedule has yet to cover, so it would skip this run.")
+		}
 		w := workOf(batch)
 		return c.follow(ctx, conn, follow, w, func(ctx context.Context) error { return c.reportRun(ctx, conn, w.batches[batch.ID]) })
 	})
