@@ -21,6 +21,10 @@ const sqliteLockWait = 30 * time.Second
 type sqlite struct {
 	path string
 	db   *sql.DB
+	// anchor stays open while failed sessions are replaced. The last connection
+	// to close drops the index of the WAL, and on a full disk nothing could be
+	// read for want of room to make it again.
+	anchor *sql.Conn
 	// turnstile is held while waiting for SQLite's own lock, which a busy
 	// writer would otherwise take again before a sleeping one woke.
 	turnstile *flock.Flock
@@ -64,13 +68,19 @@ func (d *sqlite) create(ctx context.Context) (*sql.DB, error) {
 		return nil, err
 	}
 	db := sql.OpenDB(connector)
-	if err := db.PingContext(ctx); err != nil {
+	if d.anchor, err = db.Conn(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())
+	}
+	if _, err := d.anchor.ExecContext(ctx, "SELECT count(*) FROM sqlite_schema"); err != nil {
+		return nil, errors.Join(err, d.anchor.Close(), db.Close())
 	}
 	return db, nil
 }
 
-func (d *sqlite) close() error { return d.db.Close() }
+func (d *sqlite) close() error {
+	_ = d.anchor.Close() // It only goes back to the pool.
+	return d.db.Close()
+}
 
 func (*sqlite) tune(*View) {}
 
