@@ -33,5 +33,5 @@ hooks:
     queue: steady
     # Put your own command here. It gets the event as JSON on stdin, and what
     # it prints is the job's result.
-    run: git -C "$ECLUSE_REPO_DIR" show --shortstat --format='%%h %%s' "$ECLUSE_COMMIT"
+    run: git -C "$ECLUSE_REPO_DIR" show --shortstat --format='%%an:' "$ECLUSE_COMMIT"
 `
