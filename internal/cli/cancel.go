@@ -41,7 +41,7 @@ on_cancel runs. With no server, this command waits for those clean-ups.`,
 		if err != nil || flags.dryRun || !conn.works {
 			return err
 		}
-		w, err := windingDown(ctx, conn, selections, began)
+		w, err := windingDown(ctx, conn, selections, sum, began)
 		if err != nil {
 			return err
 		}
@@ -83,7 +83,7 @@ func (c *cli) describeCancellation(sum job.Cancellation, dryRun bool) {
 }
 
 // windingDown finds the jobs that a cancel is stopping, and the clean-ups that it has caused.
-func windingDown(ctx context.Context, s service.Service, selections []service.Selection, began time.Time) (*work, error) {
+func windingDown(ctx context.Context, s service.Service, selections []service.Selection, sum job.Cancellation, began time.Time) (*work, error) {
 	w := newWork(nil, nil)
 	for _, selection := range selections {
 		// In this order, a job that moves on between the two is not missed.
@@ -95,7 +95,7 @@ func windingDown(ctx context.Context, s service.Service, selections []service.Se
 				if err != nil {
 					return nil, err
 				}
-				if !j.State.Ended() || !j.EndedAt.Before(began) {
+				if !j.State.Ended() && sum.Stopping > 0 || !j.EndedAt.Before(began) {
 					w.jobs[j.ID] = j
 					w.see(j)
 				}

@@ -83,7 +83,7 @@ func (c *cli) openApp(ctx context.Context, conn *connection, works bool) error {
 		Data:      c.options.dataPath(),
 		Database:  c.options.database,
 		LookupEnv: os.LookupEnv,
-		Logger:    slog.New(slog.NewTextHandler(c.stderr, &slog.HandlerOptions{Level: slog.LevelError})),
+		Logger:    slog.New(slog.NewTextHandler(c.stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 		Idle:      !works,
 	})
 	if err == nil {

@@ -81,12 +81,12 @@ func (p *progress) drawLive(now time.Time, tally job.Tally, counts terminal.Line
 	bar := terminal.Bar(fraction, min(p.out.Width()/4, 40))
 	lines := []terminal.Line{terminal.Plain.Of(bar, terminal.Bold.Of(fmt.Sprintf(" %2d%%  ", int(100*fraction))),
 		terminal.Join(dot, counts, terminal.Faint.Of(clock)))}
-	if waiting := waitOf(p.waiting()); waiting != "" {
-		lines = append(lines, terminal.Yellow.Of("  ", waiting))
-	}
 	lines = append(lines, table.Lines(p.out.Width())...)
 	if hidden := len(running) - mostRunningShown; hidden > 0 {
 		lines = append(lines, terminal.Faint.Of("  and ", hidden, " more"))
+	}
+	if waiting := waitOf(p.waiting()); waiting != "" {
+		lines = append(lines, terminal.Plain.Of("  ", terminal.Join(": ", some(tally.Queued, "queued"), terminal.Yellow.Of(waiting))))
 	}
 	p.out.Live(lines...)
 }

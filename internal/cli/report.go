@@ -19,13 +19,15 @@ const (
 	logLinesShown    = 3
 	mostKindsShown   = 5
 	mostFailuresRead = service.MaxPageSize
+
+	nothingToRun = "Nothing to run."
 )
 
 // reportWork prints the closing report of everything in w.
 func (c *cli) reportWork(ctx context.Context, s service.Service, w *work) error {
 	batches := slices.DeleteFunc(oldestFirst(w.batches), func(b job.Batch) bool { return b.Total == 0 })
 	if len(batches)+len(w.jobs) == 0 {
-		c.stdout.Print("Nothing to run.")
+		c.stdout.Print(nothingToRun)
 	}
 	for i, batch := range batches {
 		if i > 0 {
@@ -95,7 +97,11 @@ func listOutcomes(to *terminal.Writer, jobs []job.Job) {
 		if title.Empty() {
 			title = terminal.Plain.Of(j.ID)
 		}
-		table.Add(markOf(j.State), hook, title, terminal.Faint.Of(newsOf(j).String()))
+		news := newsOf(j)
+		if j.State == job.Queued {
+			news = brief(errorOf(j)) // the summary says why they all wait
+		}
+		table.Add(markOf(j.State), hook, title, terminal.Faint.Of(news.String()))
 	}
 	to.Table(&table)
 	to.Print()
@@ -162,8 +168,12 @@ func (c *cli) reportFailures(ctx context.Context, s service.Reader, to *terminal
 		}
 	}
 	if total > 0 {
+		filter := "--state failed"
+		if len(jobs) > 0 && jobs[0].Batch != 0 {
+			filter += " --batch " + jobs[0].Batch.String()
+		}
 		to.Print()
-		to.Print(count(total, "more job"), " failed: ", c.hint("jobs --state failed"))
+		to.Print(count(total, "more job"), " failed: ", c.hint("jobs", filter))
 	}
 	return nil
 }

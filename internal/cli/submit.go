@@ -60,6 +60,10 @@ It is all or nothing: after a bad line, no job is queued.`,
 		if err != nil {
 			return err
 		}
+		if batch.Total == 0 {
+			c.stderr.Print(terminal.Yellow.Of("There is no input in ", name, "."))
+			return c.result(batch, func() { c.stdout.Print(nothingToRun) })
+		}
 		c.stderr.Print("Queued ", terminal.Bold.Of(count(batch.Total, "job")), " as batch ", batch.ID, ".")
 		w := workOf(batch)
 		return c.follow(ctx, conn, follow, w, c.reportOne(conn, w, batch.ID))
@@ -102,7 +106,7 @@ func jobsFrom(inputs jobinput.Inputs, name string, each job.Options) iter.Seq2[j
 	return func(yield func(job.Options, error) bool) {
 		for input, err := range inputs {
 			if err != nil {
-				err = fmt.Errorf("%s: %w\nNothing was queued", name, err)
+				err = fmt.Errorf("nothing was queued: %s: %w", name, err)
 			}
 			if each.Input = input; !yield(each, err) {
 				return

@@ -121,11 +121,13 @@ func (w *work) see(j job.Job) {
 }
 
 // refresh reads everything again, with the inputs and results that updates omit.
-func (w *work) refresh(ctx context.Context, s service.Service) (err error) {
+func (w *work) refresh(ctx context.Context, s service.Service) error {
 	for id := range w.batches {
-		if w.batches[id], err = s.Batch(ctx, id); err != nil {
+		batch, err := s.Batch(ctx, id)
+		if err != nil {
 			return err
 		}
+		w.batches[id] = batch
 	}
 	for ids := range slices.Chunk(slices.Collect(maps.Keys(w.jobs)), idsPerRequest) {
 		jobs, err := jobsMatching(ctx, s, job.Filter{IDs: ids}).first(0)
@@ -133,7 +135,7 @@ func (w *work) refresh(ctx context.Context, s service.Service) (err error) {
 			return err
 		}
 		for _, j := range jobs {
-			w.jobs[j.ID] = j
+			w.see(j)
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 
@@ -86,6 +87,17 @@ func TestAPipeGetsNeitherColourNorLiveArea(t *testing.T) {
 	w.Print(Red.Of("failed"), ": two\nlines")
 	w.Block(Faint.Of("| "), "a\n\x1b[2Jb")
 	if got, want := out.String(), "failed: two lines\n| a\n| b\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheNextWriteReplacesTheLiveArea(t *testing.T) {
+	var out strings.Builder
+	w := &Writer{out: &out, screen: os.Stdin, colour: true}
+	w.Live(Plain.Of("one"), Plain.Of("two"))
+	w.Print(Red.Of("failed"))
+	w.Live()
+	if got, want := out.String(), "one\ntwo\n\r\x1b[2A\x1b[J\x1b[31mfailed\x1b[0m\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
