@@ -77,7 +77,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	if a.dir, err = datadir.Open(cmp.Or(options.Data, datadir.Default(loaded.projects[0].File))); err != nil {
 		return nil, err
 	}
-	if a.store, err = store.Open(ctx, cmp.Or(options.Database, a.dir.Join("ecluse.db"))); err != nil {
+	if a.store, err = store.Open(ctx, cmp.Or(options.Database, a.dir.Join(storeFile))); err != nil {
 		return nil, err
 	}
 	a.warden = command.OpenWarden(a.dir.Join("processes"))

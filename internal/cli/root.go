@@ -42,6 +42,8 @@ func (c *cli) root() *cobra.Command {
 		c.alertsCommand(),
 		c.auditCommand(),
 		c.tokenCommand(),
+		c.backupCommand(),
+		c.migrateCommand(),
 	)
 	root.AddCommand(c.versionCommand())
 	root.InitDefaultCompletionCmd()

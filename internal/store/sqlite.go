@@ -41,7 +41,12 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 	if d.db, err = d.create(ctx); err != nil {
 		return nil, fmt.Errorf("open the store %s: %w", path, err)
 	}
-	return open(ctx, d)
+	s, err := open(ctx, d)
+	// This comes last, since opening may have waited for the move.
+	if moved := checkNotMoved(path); err == nil && moved != nil {
+		return nil, errors.Join(moved, s.Close())
+	}
+	return s, err
 }
 
 func (d *sqlite) create(ctx context.Context) (*sql.DB, error) {

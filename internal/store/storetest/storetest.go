@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/ecluse/ecluse/internal/pgtest"
 	"github.com/ecluse/ecluse/internal/store"
@@ -14,6 +15,9 @@ import (
 
 // server is shared by the tests of a process, and ends with it.
 var server = sync.OnceValues(func() (*pgtest.Server, error) { return pgtest.Start("max_connections=300") })
+
+// started is later than any time in a testing/synctest bubble, which begins in 2000.
+var started = time.Now()
 
 // Database names an empty database that lasts as long as the test. It is on
 // PostgreSQL under Both, or with ECLUSE_TEST_DATABASE=postgres.
@@ -46,6 +50,9 @@ func Open(t testing.TB, database string) *store.Store {
 	s, err := store.Open(t.Context(), database)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if time.Now().Before(started) {
+		s.Simulate()
 	}
 	t.Cleanup(func() { s.Close() })
 	return s
