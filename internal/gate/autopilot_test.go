@@ -93,6 +93,17 @@ func TestReferenceProviders(t *testing.T) {
 	}
 }
 
+func TestLateStartsAreMadeUpFor(t *testing.T) {
+	for _, tells := range sorts {
+		r := references()[0]
+		s := r.scenario(tells, 1)
+		s.late = 0.008
+		if o := runSafely(t, s); o.loss() > r.targets[tells] {
+			t.Errorf("%s: lost %.2f, over %.2f", tells, o.loss(), r.targets[tells])
+		}
+	}
+}
+
 func TestRandomProviders(t *testing.T) {
 	for _, tells := range sorts {
 		var all figures
@@ -108,7 +119,7 @@ func TestRandomProviders(t *testing.T) {
 				groups[group] = append(groups[group], o)
 			}
 		}
-		if _, median, worst := all.of(outcome.loss); median > 12 || worst > 90 {
+		if _, median, worst := all.of(outcome.loss); median > 12 || worst > 85 {
 			t.Errorf("%s: the median loss is %.1f and the worst %.1f", tells, median, worst)
 		}
 		if *providers > 0 {

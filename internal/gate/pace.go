@@ -8,8 +8,8 @@ import (
 
 const (
 	slowestPace = 1.0 / 60
-	// lateness is how much of its schedule a queue may catch up on.
-	lateness = 2 * time.Millisecond
+	// A start that is late by up to two gaps, within these bounds, is made up for.
+	leastLateness, mostLateness = 5 * time.Millisecond, 50 * time.Millisecond
 
 	// A cycle begins a few calls under the estimate. Its excess over that then
 	// doubles a few times a cycle, but adds no more than steepest at each start.
@@ -71,12 +71,14 @@ func (p *pace) start(now instant) {
 	if testing {
 		gap = gap * 2 / 3
 	}
-	// A pace that nothing presses against has not been tried, and must not grow.
-	if now <= p.Next.add(gap/2+lateness) {
+	if now <= p.Next.add(min(max(2*gap, leastLateness), mostLateness)) {
 		p.Paced++
 		p.Progress += p.step(current)
+	} else {
+		// A pace that nothing presses against has not been tried, and must not grow.
+		p.Next = now
 	}
-	p.Next = max(p.Next, now.add(-lateness)).add(gap)
+	p.Next = p.Next.add(gap)
 	if p.Scout {
 		p.Next, p.Scout = max(p.Next, now.add(min(p.Stall, 2*p.Survey.Lag))), false
 	}
@@ -112,7 +114,7 @@ func (p *pace) refused(served *ledger, started, now instant, wait time.Duration)
 	rate, evidence := p.Survey.estimate(served, wait)
 	p.Rate, p.Progress = max(rate, slowestPace), 0
 	p.Cycle = p.cycle(evidence, wait)
-	p.Next = max(p.Next, now.add(p.Stall), p.Survey.Wall.At.add(seconds(1/p.Rate)))
+	p.Next = max(p.Next, now.add(max(p.Stall, wait)), p.Survey.Wall.At.add(seconds(1/p.Rate)))
 }
 
 func (p *pace) signal(served *ledger, started, now instant) {

@@ -22,6 +22,8 @@ type scenario struct {
 	seed    uint64
 	// broken makes an attempt fail as transient, before it reaches the provider.
 	broken func(job int64, now float64) bool
+	// late is the mean delay of one start in five, as on a busy machine.
+	late float64
 	// restarts passes the state through JSON after every reply.
 	restarts bool
 }
@@ -126,6 +128,9 @@ func (s *simulation) start(job *simJob) {
 		s.draw(job.id + 1)
 	} else {
 		s.due = s.due[1:]
+	}
+	if s.late > 0 && s.random.IntN(5) == 0 {
+		s.now += duration(s.late * s.random.ExpFloat64())
 	}
 	now := s.now.Seconds()
 	s.disturb(now)
