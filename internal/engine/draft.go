@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -36,7 +38,7 @@ func newDraft(project string, spec job.Spec) (draft, error) {
 		d.record.Input = spec.Input
 	}
 	if spec.Chain != "" {
-		d.record.Chain = store.Qualify(project, spec.Hook) + " " + strings.ToValidUTF8(spec.Chain, "\uFFFD")
+		d.record.Chain = store.Qualify(project, spec.Hook) + " " + indexable(spec.Chain)
 	}
 	if spec.Origin == (job.Origin{}) {
 		return d, nil
@@ -76,6 +78,14 @@ func checkOptions(o job.Options) error {
 const maxCost int64 = 1e12
 
 func isText(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune(s, 0) }
+
+// indexable stands a digest in for a name that is too long for PostgreSQL to index.
+func indexable(name string) string {
+	if len(name) > job.MaxKeyBytes {
+		return fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
+	}
+	return strings.ToValidUTF8(name, "\uFFFD")
+}
 
 // clip returns valid text of at most about size bytes.
 func clip(text string, size int) string {

@@ -67,6 +67,7 @@ type move struct {
 	at    time.Time
 	cost  int64
 	reply *gate.Reply
+	doubt
 }
 
 func (m *move) playOn(state *gate.State, limits gate.Limits) {
@@ -219,6 +220,9 @@ func (tx *Tx) replayMoves() {
 		held := q.Gate.Held()
 		for i := range l.seen.moves {
 			m := &l.seen.moves[i]
+			if tx.has(m.doubt) {
+				continue
+			}
 			m.playOn(&q.Gate, q.Limits)
 			if m.reply != nil {
 				tx.round.Replies = append(tx.round.Replies, Reply{Queue: l.queue, Reply: m.reply})

@@ -66,15 +66,14 @@ func (tx *Tx) publishPresence() {
 func (tx *Tx) catchUp() {
 	e, w := tx.engine, &tx.engine.writer
 	tx.beating = tx.Now.Sub(w.beatAt) >= beatInterval
-	if tx.beating && w.joined && (w.company || e.store.Lease() > 0) {
-		tx.Beat(e.node)
-	}
 	unsure := w.connectedAt.IsZero()
+	tx.beat(unsure)
 	if unsure || tx.Foreign && w.joined && !tx.registered() {
 		tx.reconcile()
 	}
 	if unsure || tx.beating {
 		tx.recoverDead()
+		tx.reportDifferences()
 		tx.purging = true
 	}
 	w.company = false

@@ -43,6 +43,7 @@ type note struct {
 	attempt *attempt
 	log     []byte
 	memo    *store.Memo
+	doubt
 }
 
 // tell changes the report, and has the writer collect it soon.
@@ -214,7 +215,7 @@ func (e *Engine) collectReports() {
 
 func (tx *Tx) saveReports() {
 	for _, n := range tx.in.notes {
-		if !tx.owns(n.attempt) {
+		if !tx.owns(n.attempt) || tx.has(n.doubt) {
 			continue
 		}
 		if n.log != nil {

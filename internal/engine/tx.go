@@ -21,6 +21,8 @@ type Tx struct {
 	draining bool
 	// beating is set on about one tick a second.
 	beating bool
+	// lastBeat is this node's heartbeat as the tick found it.
+	lastBeat time.Time
 	// peers are the other nodes that have been heard from lately.
 	peers []store.Node
 	// lost are attempts that the store no longer credits to this node.

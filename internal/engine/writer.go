@@ -36,6 +36,7 @@ type writer struct {
 	// company is set when there are other nodes, and unfinished when a tick left work undone.
 	company, unfinished bool
 	fence               *time.Timer
+	differences         map[difference]bool
 }
 
 func newWriter(profile store.Profile) writer {
@@ -163,6 +164,9 @@ func (e *Engine) tick(in inbox, phase phase) error {
 		tx.apply()
 	} else {
 		w.connectedAt, w.unfinished = time.Time{}, true
+		if tx.Tx != nil {
+			in.doubt(tx.Now)
+		}
 	}
 	e.noteHealth(in, err)
 	in.answer(err)

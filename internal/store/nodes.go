@@ -13,7 +13,7 @@ type NodeID int64
 // Node is a process that runs jobs, makes gateway calls or fills a batch.
 type Node struct {
 	ID NodeID
-	// Seen is its last heartbeat. In a Tx it is as of the last Beat.
+	// Seen is its last heartbeat. In a Tx it is as of the last RereadNodes.
 	Seen time.Time
 	Profile
 }
@@ -64,11 +64,13 @@ func (tx *Tx) PutNode(id NodeID, profile Profile) {
 	tx.changeCatalog()
 }
 
-// Beat records that a node is alive, and reads the others' heartbeats afresh.
+// Beat records that a node is alive.
 func (tx *Tx) Beat(id NodeID) {
 	tx.send("UPDATE nodes SET seen = ? WHERE id = ?", stamp(tx.Now), id)
-	tx.catalog.nodes = nil
 }
+
+// RereadNodes makes Nodes read the heartbeats afresh.
+func (tx *Tx) RereadNodes() { tx.catalog.nodes = nil }
 
 // DeleteNode forgets a node.
 func (tx *Tx) DeleteNode(id NodeID) {
