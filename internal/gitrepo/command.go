@@ -99,7 +99,7 @@ func (c *command) stream(ctx context.Context, read func(stdout *bufio.Reader) er
 		return c.failure(ctx, err, "")
 	}
 
-	readErr := read(bufio.NewReaderSize(stdout, 64<<10))
+	readErr := read(bufio.NewReader(readAhead(ctx, stdout)))
 	if readErr != nil && !errors.Is(readErr, io.ErrUnexpectedEOF) {
 		stop(readErr)
 	}

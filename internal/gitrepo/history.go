@@ -2,13 +2,12 @@ package gitrepo
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/problem"
 )
 
 // What one Commit may hold. A path counts for its length and three more.
@@ -65,6 +64,26 @@ func (r *Repo) Commits(ctx context.Context, ids []string) iter.Seq2[Commit, erro
 			yield(Commit{}, err)
 			return
 		}
+		for part := range slices.Chunk(ids, commitsPerRun) {
+			for commit, err := range r.show(ctx, part) {
+				if parents, cut := edge[commit.ID]; cut {
+					commit.Parents, commit.Added = parents, []string{}
+					commit.Truncated, commit.Shallow = true, true
+				}
+				if !yield(commit, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// commitsPerRun bounds git's memory, which grows with every commit that it shows.
+const commitsPerRun = 10_000
+
+// show makes an error of a commit that git passes over because it is missing.
+func (r *Repo) show(ctx context.Context, ids []string) iter.Seq2[Commit, error] {
+	return func(yield func(Commit, error) bool) {
 		show := r.git(diffOptions("--stdin", "--always", "--root", "--name-status", "--diff-merges=first-parent",
 			"--encoding=UTF-8", "--format="+commitFormat)...).feed(ids)
 		read := 0
@@ -72,17 +91,13 @@ func (r *Repo) Commits(ctx context.Context, ids []string) iter.Seq2[Commit, erro
 			if err == nil && (read == len(ids) || commit.ID != ids[read]) {
 				break
 			}
-			if parents, cut := edge[commit.ID]; cut {
-				commit.Parents, commit.Added = parents, []string{}
-				commit.Truncated, commit.Shallow = true, true
-			}
 			if !yield(commit, err) || err != nil {
 				return
 			}
 			read++
 		}
 		if read < len(ids) {
-			yield(Commit{}, fmt.Errorf("repo %s: reading commit %s: %w", r.Name(), ids[read], io.ErrUnexpectedEOF))
+			yield(Commit{}, r.problem(problem.NotFound, "commit %s cannot be read; check the repository with git fsck", ids[read]))
 		}
 	}
 }
