@@ -119,7 +119,8 @@ func TestRandomProviders(t *testing.T) {
 				groups[group] = append(groups[group], o)
 			}
 		}
-		if _, median, worst := all.of(outcome.loss); median > 12 || worst > 85 {
+		// The worst case grows with the number drawn, so only the usual draw bounds it.
+		if _, median, worst := all.of(outcome.loss); median > 12 || worst > 80 && *providers == 0 {
 			t.Errorf("%s: the median loss is %.1f and the worst %.1f", tells, median, worst)
 		}
 		if *providers > 0 {
