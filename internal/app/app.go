@@ -7,21 +7,18 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/action/command"
 	"github.com/ecluse/ecluse/internal/action/httpcall"
+	"github.com/ecluse/ecluse/internal/core"
 	"github.com/ecluse/ecluse/internal/datadir"
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gateway"
-	"github.com/ecluse/ecluse/internal/local"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
-	"github.com/ecluse/ecluse/internal/trigger/alert"
 	"github.com/ecluse/ecluse/internal/trigger/push"
-	"github.com/ecluse/ecluse/internal/trigger/schedule"
 )
 
 // Options say what to open.
@@ -42,8 +39,7 @@ type Options struct {
 
 // App implements service.Service over project files.
 type App struct {
-	*local.Service
-	*schedule.Scheduler
+	*core.Core
 	options Options
 	dir     datadir.Dir
 	store   *store.Store
@@ -58,9 +54,6 @@ type App struct {
 	openedAt time.Time
 	// loaded is replaced whole when the files change.
 	loaded atomic.Pointer[catalog]
-	// background is what a server does by itself.
-	background     sync.WaitGroup
-	stopBackground context.CancelFunc
 }
 
 var _ service.Service = (*App)(nil)
@@ -68,7 +61,7 @@ var _ service.Service = (*App)(nil)
 // Open loads the project files and starts the engine.
 func Open(ctx context.Context, options Options) (*App, error) {
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
-	a := &App{options: options, client: httpcall.NewClient(), stopBackground: func() {}}
+	a := &App{options: options, client: httpcall.NewClient()}
 	files := fingerprint(options.Configs)
 	loaded, err := a.read()
 	if err != nil {
@@ -77,25 +70,23 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	if a.dir, err = datadir.Open(cmp.Or(options.Data, datadir.Default(loaded.projects[0].File))); err != nil {
 		return nil, err
 	}
-	if a.store, err = store.Open(ctx, cmp.Or(options.Database, a.dir.Join(storeFile))); err != nil {
-		return nil, err
-	}
 	a.warden = command.OpenWarden(a.dir.Join("processes"))
-	a.engine, err = engine.Open(ctx, a.store, engine.Options{
-		Scope: a.scope(), Logger: options.Logger, BeforeRecovery: a.warden.Sweep,
-		Observers: append([]engine.Observer{alert.Observer{}, schedule.Observer{Now: time.Now}}, options.Observers...),
+	a.Core, err = core.Open(ctx, cmp.Or(options.Database, a.dir.Join(storeFile)), a, engine.Options{
+		Scope: a.scope(), Logger: options.Logger, Observers: options.Observers, BeforeRecovery: a.warden.Sweep,
 	})
 	if err != nil {
-		return nil, errors.Join(err, a.store.Close())
+		return nil, err
 	}
+	a.engine, a.store = a.Engine, a.Engine.Store()
 	a.jobGateway = gateway.NewLoopback(a.Gateway(nil), options.Logger)
-	a.Service, a.openedAt = local.New(a.engine, a), a.store.Now()
-	a.Scheduler = schedule.New(a.engine, a, schedule.Options{Logger: options.Logger})
+	a.openedAt = a.store.Now()
 	if err := a.declare(ctx, loaded); err != nil {
 		return nil, errors.Join(err, a.Close(ctx))
 	}
 	if options.Serve {
-		a.serve(context.WithoutCancel(ctx), files)
+		a.watchRepos(ctx)
+		a.Go(func(ctx context.Context) { a.followEdits(ctx, files) })
+		a.Serve()
 	}
 	return a, nil
 }
@@ -111,24 +102,11 @@ func (a *App) scope() engine.Scope {
 	}
 }
 
-// serve starts what a server does by itself, until Close.
-func (a *App) serve(ctx context.Context, files string) {
-	ctx, a.stopBackground = context.WithCancel(ctx)
-	a.watchRepos(ctx)
-	a.background.Go(func() { a.Fire(ctx) })
-	a.background.Go(func() { a.followEdits(ctx, files) })
-}
-
-// Healthy returns why the store cannot be written, or nil.
-func (a *App) Healthy() error { return a.engine.Healthy() }
-
 // Close starts nothing more, and lets attempts finish until ctx ends. It then
 // stops them, and leaves their jobs queued.
 func (a *App) Close(ctx context.Context) error {
-	a.stopBackground()
-	a.background.Wait()
 	if a.scope() == engine.OwnWork {
 		a.sendNotices(ctx)
 	}
-	return errors.Join(a.engine.Close(ctx), a.jobGateway.Close(), a.warden.Close(), a.store.Close())
+	return errors.Join(a.Core.Close(ctx), a.jobGateway.Close(), a.warden.Close())
 }

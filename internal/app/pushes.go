@@ -22,7 +22,7 @@ const firstLookWait = 3 * time.Second
 // to a server that says it is ready is not taken for part of a first sight.
 func (a *App) watchRepos(ctx context.Context) {
 	a.pushes = push.NewWatcher(a.engine, a.options.Logger)
-	a.background.Go(func() {
+	a.Go(func(ctx context.Context) {
 		<-ctx.Done()
 		a.pushes.Close()
 	})

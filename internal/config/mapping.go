@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/ecluse/ecluse/internal/job"
 )
 
 // entry is a key of a mapping, with its value.
@@ -58,7 +60,7 @@ var plainKey = regexp.MustCompile(`^[\w.-]{1,64}$`)
 
 func (v value) pathTo(key string) string {
 	if !plainKey.MatchString(key) {
-		key = strconv.Quote(key[:min(len(key), maxNameBytes)])
+		key = strconv.Quote(key[:min(len(key), job.MaxNameBytes)])
 	}
 	return strings.TrimPrefix(v.path+"."+key, ".")
 }

@@ -2,27 +2,22 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/ecluse/ecluse/internal/job"
 )
 
-const maxNameBytes = 64
-
-const wantName = "a name of up to 64 letters (a to z), digits, -, _ and ., that starts with a letter or a digit"
-
 var (
-	// safeName can stand in a URL, a path and a command line as it is.
-	safeName    = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 	unsafeRun   = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
 	accentMarks = regexp.MustCompile(`\pM`)
 )
 
 func parseName(text string) (string, error) {
-	if !safeName.MatchString(text) {
-		return "", fmt.Errorf("%q is not %s", text, wantName)
+	if err := job.CheckName(text); err != nil {
+		return "", err
 	}
 	return text, nil
 }
@@ -31,7 +26,7 @@ func parseName(text string) (string, error) {
 func nameFromFolder(folder string) string {
 	name := unsafeRun.ReplaceAllString(accentMarks.ReplaceAllString(norm.NFD.String(folder), ""), "-")
 	name = strings.Trim(name, "._-")
-	return cmp.Or(name[:min(len(name), maxNameBytes)], "project")
+	return cmp.Or(name[:min(len(name), job.MaxNameBytes)], "project")
 }
 
 // named reads a mapping whose keys are names of the user's choosing.

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/ecluse/ecluse/internal/calendar"
+	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/units"
 )
 
@@ -47,13 +48,13 @@ func (r *reader) readProject(root *yaml.Node, dir, defaultName string) {
 	defer f.done()
 
 	r.nameLine = f.get("project").line
-	project.Name = or(parsed(f.get("project"), wantName, parseName), defaultName)
+	project.Name = or(parsed(f.get("project"), job.NameRule, parseName), defaultName)
 	project.Location = or(parsed(f.get("timezone"), "a time zone", calendar.ParseZone), time.UTC)
 	project.Keep = or(f.get("keep").duration(time.Second), defaultKeep)
 	project.Repos = named(f.get("repos"), readRepo)
 	project.Queues = named(f.get("queues"), readQueue)
-	if project.Queues[DefaultQueue] == nil {
-		project.Queues[DefaultQueue] = defaultQueue()
+	if project.Queues[job.DefaultQueue] == nil {
+		project.Queues[job.DefaultQueue] = defaultQueue()
 	}
 	thens := map[string]value{}
 	project.Hooks = named(f.get("hooks"), func(name string, v value) *Hook {

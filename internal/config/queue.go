@@ -4,17 +4,12 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/ecluse/ecluse/internal/gate"
+	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/units"
 	"github.com/ecluse/ecluse/retry"
 )
-
-// DefaultQueue is the queue of hooks that name none. Every project has it.
-const DefaultQueue = "default"
-
-const defaultConcurrency, defaultQueueDelay = 3, 200 * time.Millisecond
 
 // Queue holds the limits that protect one provider.
 type Queue struct {
@@ -36,14 +31,14 @@ type Upstream struct {
 func newQueue(name string) *Queue {
 	return &Queue{
 		Name:   name,
-		Limits: gate.Limits{Concurrency: defaultConcurrency, Adaptive: true},
+		Limits: job.DefaultLimits().With(gate.SettingMinDelay, gate.Limits{}),
 		Retry:  Retry{Policy: retry.Default()},
 	}
 }
 
 func defaultQueue() *Queue {
-	queue := newQueue(DefaultQueue)
-	queue.Limits.MinDelay = defaultQueueDelay
+	queue := newQueue(job.DefaultQueue)
+	queue.Limits = job.DefaultLimits()
 	return queue
 }
 

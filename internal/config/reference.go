@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/ecluse/ecluse/internal/job"
 )
 
 // reference is a place where a hook names a hook or a queue.
@@ -29,7 +31,7 @@ func (v value) hookName() string {
 func (v value) queueName() string {
 	name, ok := v.text()
 	if !strings.Contains(name, "/") {
-		name = v.r.project.Name + "/" + cmp.Or(name, DefaultQueue)
+		name = v.r.project.Name + "/" + cmp.Or(name, job.DefaultQueue)
 	}
 	if ok {
 		v.r.references = append(v.r.references, reference{v, name, true})

@@ -18,8 +18,8 @@ type Project struct {
 	Timezone string
 	// Schedules are by hook.
 	Schedules map[string]Definition
-	// Partial keeps the stored schedules that are not named here.
-	Partial bool
+	// Only, if set, is the one hook that the declaration is about.
+	Only string
 	// History may be nil when no schedule has Commits.
 	History History
 }
@@ -50,6 +50,9 @@ func (sc *Scheduler) Declare(tx *engine.Tx, p Project) error {
 	}
 	now := sc.now()
 	for _, row := range stored {
+		if p.Only != "" && row.Hook != p.Only {
+			continue
+		}
 		s := schedule{row, tx, now}
 		if err := s.declare(p); err != nil {
 			return fmt.Errorf("the schedule of %s: %w", row.Hook, err)
@@ -70,7 +73,7 @@ func (s *schedule) declare(p Project) error {
 	switch {
 	case named && !exists:
 		return problem.New(problem.NotFound, "project %q has no such hook", s.Project)
-	case exists && !named && (p.Partial || s.File == nil):
+	case exists && !named && s.File == nil:
 		return nil
 	case !named:
 		s.File, s.Override = nil, nil

@@ -1,0 +1,63 @@
+// Package core assembles what the binary and the Go library have in common: a
+// store, its engine with the observers that every process needs, and the
+// services over them. Whatever needs no project file is wired here.
+package core
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/ecluse/ecluse/internal/engine"
+	"github.com/ecluse/ecluse/internal/local"
+	"github.com/ecluse/ecluse/internal/store"
+	"github.com/ecluse/ecluse/internal/trigger/alert"
+	"github.com/ecluse/ecluse/internal/trigger/schedule"
+)
+
+// Core is an open store at work.
+type Core struct {
+	*local.Service
+	*schedule.Scheduler
+	Engine *engine.Engine
+
+	background     sync.WaitGroup
+	lifetime       context.Context
+	stopBackground context.CancelFunc
+}
+
+// Open opens a database and starts its engine.
+func Open(ctx context.Context, database string, catalog local.Catalog, options engine.Options) (*Core, error) {
+	s, err := store.Open(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+	options.Observers = append([]engine.Observer{alert.Observer{}, schedule.Observer{Now: time.Now}}, options.Observers...)
+	e, err := engine.Open(ctx, s, options)
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	c := &Core{
+		Service: local.New(e, catalog), Scheduler: schedule.New(e, catalog, schedule.Options{Logger: options.Logger}), Engine: e,
+	}
+	c.lifetime, c.stopBackground = context.WithCancel(context.WithoutCancel(ctx))
+	return c, nil
+}
+
+// Serve starts what a long-lived process does by itself.
+func (c *Core) Serve() { c.Go(c.Fire) }
+
+// Go runs a task in the background. Its context ends at Close, which waits for it.
+func (c *Core) Go(task func(ctx context.Context)) { c.background.Go(func() { task(c.lifetime) }) }
+
+// Healthy returns why the store cannot be written, or nil.
+func (c *Core) Healthy() error { return c.Engine.Healthy() }
+
+// Close starts nothing more, and lets attempts finish until ctx ends. It then
+// stops them, and leaves their jobs queued.
+func (c *Core) Close(ctx context.Context) error {
+	c.stopBackground()
+	c.background.Wait()
+	return errors.Join(c.Engine.Close(ctx), c.Engine.Store().Close())
+}
