@@ -1,0 +1,74 @@
+package ecluse
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/provider"
+)
+
+// Job is one attempt, as its handler sees it. Its methods are safe for
+// concurrent use until the handler returns.
+type Job[In any] struct {
+	// ID is the same on every attempt, so it serves as an idempotency key.
+	ID ID
+	// Attempt counts from 1.
+	Attempt int
+	Input   In
+	// Cause is set for a follow-up.
+	Cause *Cause
+
+	attempt    job.Attempt
+	checkpoint json.RawMessage
+}
+
+// Cause is what a follow-up is about: the Job that was cancelled or failed,
+// with its Input and Checkpoint, or the Batch that succeeded, with its Results.
+type Cause = job.Cause
+
+// Progress says how far the attempt has come, from 0 to 100. It is cheap.
+func (j *Job[In]) Progress(percent int, step, message string) {
+	j.attempt.Progress(job.Progress{Percent: percent, Step: step, Message: message})
+}
+
+// Count adds to a named total of the job and of its batch.
+func (j *Job[In]) Count(name string, n int64) { j.attempt.Count(name, n) }
+
+// Spent replaces the [Cost] that was reserved with the real one.
+func (j *Job[In]) Spent(cost int64) { j.attempt.Spent(cost) }
+
+// Observe shows a provider's rate-limit headers to an adaptive queue, which
+// then slows down before the first refusal.
+func (j *Job[In]) Observe(header http.Header) { j.attempt.Observe(provider.Quotas(header, time.Now())) }
+
+// Log is kept with the job.
+func (j *Job[In]) Log() io.Writer { return j.attempt.Log() }
+
+// SaveArtifact keeps a file with the job.
+func (j *Job[In]) SaveArtifact(name string, content io.Reader) error {
+	return j.attempt.SaveArtifact(name, content)
+}
+
+// Checkpoint stores state for the next attempt and for OnCancel, and returns once it is on disk.
+func (j *Job[In]) Checkpoint(state any) error {
+	data, err := json.Marshal(state)
+	if err != nil {
+		return err
+	}
+	return j.attempt.Checkpoint(data)
+}
+
+// Restore reads an earlier attempt's checkpoint into state, which it leaves alone if there is none.
+func (j *Job[In]) Restore(state any) error { return decode(j.checkpoint, state) }
+
+// Spawn adds a job of hook to parent's batch, if parent's attempt succeeds.
+func Spawn[Parent, In, Out any](parent *Job[Parent], hook *Hook[In, Out], input In, options ...JobOption) error {
+	request, err := hook.request(input, options)
+	if err != nil {
+		return err
+	}
+	return parent.attempt.Spawn(job.Spec{Hook: hook.name, Options: request.Options})
+}

@@ -1,0 +1,111 @@
+package ecluse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/ecluse/ecluse/internal/service"
+)
+
+// Ticket stands for a job whose result is an Out.
+type Ticket[Out any] struct {
+	ID     ID
+	engine *Engine
+}
+
+// Ticket finds a job again by its id, after a restart say.
+func (h *Hook[In, Out]) Ticket(id ID) Ticket[Out] { return Ticket[Out]{ID: id, engine: h.engine} }
+
+// ErrCancelled is what the [JobError] of a cancelled job matches.
+var ErrCancelled = errors.New("cancelled")
+
+// JobError is the ending of a job that failed or was cancelled. Of its handler's
+// error only the text is left, since that may have run in another process.
+type JobError struct{ Status Status }
+
+func (e *JobError) Error() string {
+	if e.Status.State == Failed && e.Status.Error != nil {
+		return fmt.Sprintf("job %s of %s failed: %s", e.Status.ID, e.Status.Hook, *e.Status.Error)
+	}
+	return fmt.Sprintf("job %s of %s was %s", e.Status.ID, e.Status.Hook, e.Status.State)
+}
+
+// Is matches [ErrCancelled] for a cancelled job.
+func (e *JobError) Is(target error) bool {
+	return target == ErrCancelled && e.Status.State == Cancelled
+}
+
+// Wait returns the job's result, or a [*JobError]. If ctx ends first, the job goes on.
+func (t Ticket[Out]) Wait(ctx context.Context) (result Out, err error) {
+	status, err := t.engine.inner().Service().Wait(ctx, t.ID)
+	if err != nil {
+		return result, err
+	}
+	if status.State != Succeeded {
+		return result, &JobError{status}
+	}
+	err = decode(status.Result, &result)
+	return result, err
+}
+
+// Status is the job as it stands.
+func (t Ticket[Out]) Status(ctx context.Context) (Status, error) {
+	return t.engine.inner().Service().Job(ctx, t.ID)
+}
+
+// Cancel stops the job for good.
+func (t Ticket[Out]) Cancel(ctx context.Context) error {
+	_, err := t.engine.Cancel(ctx, Filter{IDs: []ID{t.ID}})
+	return err
+}
+
+// Watch yields the job's state and progress, at most ten times a second, until it has ended.
+func (t Ticket[Out]) Watch(ctx context.Context) iter.Seq2[Status, error] {
+	return watch(ctx, t.engine, service.WatchRequest{Jobs: []ID{t.ID}},
+		func(u *service.Update) []Status { return u.Jobs }, func(s Status) State { return s.State })
+}
+
+// Batch stands for the jobs of one SubmitBatch. [Filter] selects them by its ID.
+type Batch struct {
+	ID     BatchID
+	engine *Engine
+}
+
+// Batch finds a batch again by its id.
+func (e *Engine) Batch(id BatchID) Batch { return Batch{ID: id, engine: e} }
+
+// Wait returns once every job and follow-up has ended, however it ended. If ctx ends first, they go on.
+func (b Batch) Wait(ctx context.Context) (BatchStatus, error) {
+	return b.engine.inner().WaitBatch(ctx, b.ID)
+}
+
+// Watch yields the batch's counts, at most ten times a second, until it has ended.
+func (b Batch) Watch(ctx context.Context) iter.Seq2[BatchStatus, error] {
+	return watch(ctx, b.engine, service.WatchRequest{Batches: []BatchID{b.ID}},
+		func(u *service.Update) []BatchStatus { return u.Batches }, func(s BatchStatus) State { return s.State })
+}
+
+func watch[T any](
+	ctx context.Context, e *Engine, request service.WatchRequest, pick func(*service.Update) []T, state func(T) State,
+) iter.Seq2[T, error] {
+	request.Only = true
+	return func(yield func(T, error) bool) {
+		var none T
+		for update, err := range e.inner().Service().Watch(ctx, request) {
+			if err == nil && len(update.Unknown) > 0 {
+				err = fmt.Errorf("there is no %s", update.Unknown[0])
+			}
+			if err != nil {
+				yield(none, err)
+				return
+			}
+			if slices.ContainsFunc(pick(update), func(latest T) bool { return !yield(latest, nil) || state(latest).Ended() }) {
+				return
+			}
+		}
+		yield(none, ctx.Err())
+	}
+}
