@@ -6,6 +6,7 @@ package push
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/config"
@@ -15,6 +16,7 @@ import (
 	"github.com/ecluse/ecluse/internal/secret"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
+	"github.com/ecluse/ecluse/internal/trigger/alert"
 	"github.com/ecluse/ecluse/internal/trigger/plan"
 )
 
@@ -26,6 +28,13 @@ type Target struct {
 }
 
 func (t Target) key() string { return store.Qualify(t.Project.Name, t.Repo.Name) }
+
+func (t Target) subject() alert.Subject {
+	return alert.Subject{Project: t.Project.Name, Kind: alert.Repo, Name: t.Repo.Name}
+}
+
+// alertAfter is how many looks in a row must fail, so that a blip wakes nobody.
+const alertAfter = 3
 
 // errOvertaken means that another look moved the seen refs first.
 var errOvertaken = errors.New("another look got there first")
@@ -51,7 +60,8 @@ func Look(ctx context.Context, e *engine.Engine, target Target) (service.Look, e
 type look struct {
 	Target
 	engine *engine.Engine
-	health store.RepoHealth
+	// asked is when a look had last been asked for, as this one began.
+	asked  time.Time
 	last   store.Sight
 	result service.Look
 }
@@ -60,7 +70,7 @@ func (l *look) run(ctx context.Context) error {
 	// The store is read before git. The other way round, refs that another node
 	// stored in between would make these look like a push backwards.
 	err := l.engine.Store().Read(ctx, func(v *store.View) error {
-		l.health, l.last = v.RepoHealth(l.key()), v.Sight(l.key())
+		l.asked, l.last = v.RepoHealth(l.key()).Asked, v.Sight(l.key())
 		return nil
 	})
 	if err != nil {
@@ -131,12 +141,16 @@ func (l *look) moveTo(refs gitrepo.Refs, seen seenRefs) func(tx *engine.Tx) erro
 }
 
 func (l *look) succeeded(tx *engine.Tx) error {
-	tx.LookSucceeded(l.key(), l.health.Asked)
+	tx.LookSucceeded(l.key(), l.asked)
+	alert.Clear(tx, l.subject())
 	return nil
 }
 
 func (l *look) failed(tx *engine.Tx, cause error) error {
-	tx.LookFailed(l.key(), secret.NewMasker(l.Project.Secrets...).Text(cause.Error()))
+	reason := secret.NewMasker(l.Project.Secrets...).Text(strings.ToValidUTF8(cause.Error(), "?"))
+	if tx.LookFailed(l.key(), reason); tx.RepoHealth(l.key()).Failures >= alertAfter {
+		alert.Open(tx, l.subject(), reason)
+	}
 	return nil
 }
 

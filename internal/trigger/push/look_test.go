@@ -221,7 +221,7 @@ func TestJobsThatCannotBeQueuedLeaveTheRefsWhereTheyWere(t *testing.T) {
 	n.expect(target, 2+1)
 }
 
-func TestAnUnreachableRepoIsShownBlocksNoOtherAndLosesNothing(t *testing.T) {
+func TestAnUnreachableRepoIsAlertedBlocksNoOtherAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	n, away, here := newNode(t), history(t, 1), history(t, 1)
 	server := away.Serve("")
@@ -233,6 +233,13 @@ func TestAnUnreachableRepoIsShownBlocksNoOtherAndLosesNothing(t *testing.T) {
 
 	server.Down.Store(true)
 	eventually(t, "the failure is shown", func() bool { return strings.Contains(n.health("away").Error, "503") })
+	alerts := func(state string) []store.Alert {
+		return read(n, func(v *store.View) []store.Alert { return v.Alerts("p", state, store.Never(), 10) })
+	}
+	eventually(t, "looks have kept failing", func() bool { return n.health("away").Failures >= 5 })
+	if open := alerts(job.AlertOpen); len(open) != 1 || open[0].Subject != "away" || !strings.Contains(open[0].Message, "503") {
+		t.Errorf("open alerts = %+v", open)
+	}
 	away.Import("main", 3)
 	here.Import("main", 1)
 	eventually(t, "the other repo's push is queued", func() bool { return n.backlog().Queued == 1+1 })
@@ -240,6 +247,9 @@ func TestAnUnreachableRepoIsShownBlocksNoOtherAndLosesNothing(t *testing.T) {
 	eventually(t, "the repo is back", func() bool { return n.health("away").Error == "" })
 	if got := n.backlog().Queued; got != 2+3+1 {
 		t.Errorf("%d jobs, want 6", got)
+	}
+	if open, cleared := alerts(job.AlertOpen), alerts(job.AlertCleared); len(open) != 0 || len(cleared) != 1 {
+		t.Errorf("open alerts = %+v, cleared = %+v", open, cleared)
 	}
 }
 
