@@ -69,7 +69,7 @@ func (s *schedule) ended(batch *job.Batch) {
 	}
 	// A retry changes how a run ended, and not how long it took.
 	if run.State == "" {
-		run.Took = batch.EndedAt.Sub(batch.CreatedAt)
+		run.Took = batch.EndedAt.Sub(batch.CreatedAt).Round(time.Microsecond)
 	}
 	run.State = batch.State
 	s.tx.PutScheduleRun(&s.Schedule, run)
