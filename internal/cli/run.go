@@ -48,8 +48,9 @@ and the covered commits untouched.`,
 		if err != nil {
 			return err
 		}
-		if batch.Total == 0 {
-			c.stderr.Print("There are no commits that the schedule has yet to cover, so it would skip this run.")
+		if batch.Total == 0 && !c.options.json {
+			c.stderr.Print("Nothing to run: there are no new commits, so the schedule would skip this date.")
+			return nil
 		}
 		w := workOf(batch)
 		return c.follow(ctx, conn, follow, w, func(ctx context.Context) error { return c.reportRun(ctx, conn, w.batches[batch.ID]) })

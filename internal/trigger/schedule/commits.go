@@ -46,7 +46,8 @@ func (sc *Scheduler) submission(ctx context.Context, s *store.Schedule, like job
 	if history == nil {
 		return engine.Submission{}, "", problem.New(problem.Invalid, "this process has no repo %q", s.Commits.Repo)
 	}
-	backlog, err := history.Uncovered(ctx, *s.Commits, s.Covered, like.Origin.Window.From)
+	// Git rounds a commit's date down, and a schedule's first window begins on a second that was rounded up.
+	backlog, err := history.Uncovered(ctx, *s.Commits, s.Covered, like.Origin.Window.From.Add(-time.Second))
 	jobs := func(yield func(job.Spec, error) bool) {
 		for chunk, err := range backlog.Jobs {
 			if like.Title, like.Origin.Push = chunk.Title, chunk.Origin.Push; !yield(like, err) {

@@ -53,7 +53,7 @@ type Observer struct {
 // Observe implements engine.Observer.
 func (o Observer) Observe(tx *engine.Tx, round *engine.Round) {
 	for i := range round.Batches {
-		if batch := &round.Batches[i]; batch.Trigger == job.TriggerSchedule {
+		if batch := &round.Batches[i]; batch.Trigger == job.TriggerSchedule && len(batch.Hooks) > 0 {
 			s := schedule{tx.Schedule(batch.Project, batch.Hooks[0]), tx, o.Now()}
 			s.ended(batch)
 		}
