@@ -78,6 +78,8 @@ func methods(t *testing.T, server *apitest.Server) map[string]method {
 		"Watch": viewer(with(service.WatchRequest{}), with(service.WatchRequest{Project: "alpha"}),
 			with(service.WatchRequest{Jobs: ids, Batches: []job.BatchID{batch.ID}, Only: true})),
 		"Queues":      viewer(with(""), with("alpha")),
+		"Figures":     viewer(with(service.FiguresRequest{}), with(service.FiguresRequest{Project: "alpha"}), with(service.FiguresRequest{Queue: "alpha/default"})),
+		"Sheet":       viewer(with(service.SheetRequest{}), with(service.SheetRequest{Project: "alpha"})),
 		"Projects":    viewer(with()),
 		"Audit":       viewer(with(service.AuditFilter{}, page), with(service.AuditFilter{Project: "alpha"}, page)),
 		"CreateToken": admin(with(service.Caller{Name: "new", Role: service.Operator, Project: "alpha"})),
@@ -170,6 +172,8 @@ func isEmptyOrBetas(result any) bool {
 	switch result := result.(type) {
 	case service.List[job.Job], service.List[job.Batch], service.List[service.AuditEntry], *service.Update, []service.Queue, []service.Project:
 		return true // Each item names its project.
+	case service.Figures, service.Sheet:
+		return true // So does each series, and each part.
 	case job.Cancellation:
 		return result == job.Cancellation{}
 	case job.Revival:

@@ -143,8 +143,8 @@ func (a *App) translate(c *catalog, project *config.Project) (engine.Project, er
 		if err != nil {
 			return declared, err
 		}
-		declared.Hooks[name] = engine.Hook{Action: action, Timeout: hook.Timeout, Hook: store.Hook{
-			Queue: hook.Queue, InheritQueue: !hook.QueueNamed, Retry: c.retryOf(hook).Policy,
+		declared.Hooks[name] = engine.Hook{Action: action, Hook: store.Hook{
+			Queue: hook.Queue, InheritQueue: !hook.QueueNamed, Retry: c.retryOf(hook).Policy, Timeout: hook.Timeout,
 			Then: hook.Then, OnCancel: hook.OnCancel, OnFailure: hook.OnFailure,
 			AlertAfter: hook.AlertAfter, OnAlert: hook.On.Alert != nil,
 		}}

@@ -40,6 +40,7 @@ func (c *cli) root() *cobra.Command {
 	)
 	addGroup(root, "Operate",
 		c.alertsCommand(),
+		c.sheetCommand(),
 		c.auditCommand(),
 		c.tokenCommand(),
 		c.backupCommand(),

@@ -4,12 +4,15 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/engine"
+	"github.com/ecluse/ecluse/internal/figures"
 	"github.com/ecluse/ecluse/internal/local"
 	"github.com/ecluse/ecluse/internal/store"
 	"github.com/ecluse/ecluse/internal/trigger/alert"
@@ -22,6 +25,8 @@ type Core struct {
 	*schedule.Scheduler
 	Engine *engine.Engine
 
+	logger         *slog.Logger
+	figures        *figures.Recorder
 	background     sync.WaitGroup
 	lifetime       context.Context
 	stopBackground context.CancelFunc
@@ -33,14 +38,17 @@ func Open(ctx context.Context, database string, catalog local.Catalog, options e
 	if err != nil {
 		return nil, err
 	}
-	options.Observers = append([]engine.Observer{alert.Observer{}, schedule.Observer{Now: time.Now}}, options.Observers...)
+	recorder := &figures.Recorder{}
+	options.Observers = append([]engine.Observer{alert.Observer{}, schedule.Observer{Now: time.Now}, recorder}, options.Observers...)
 	e, err := engine.Open(ctx, s, options)
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	c := &Core{
 		Service: local.New(e, catalog), Scheduler: schedule.New(e, catalog, schedule.Options{Logger: options.Logger}), Engine: e,
+		logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)), figures: recorder,
 	}
+	recorder.Start(e)
 	c.lifetime, c.stopBackground = context.WithCancel(context.WithoutCancel(ctx))
 	return c, nil
 }
@@ -59,5 +67,9 @@ func (c *Core) Healthy() error { return c.Engine.Healthy() }
 func (c *Core) Close(ctx context.Context) error {
 	c.stopBackground()
 	c.background.Wait()
-	return errors.Join(c.Engine.Close(ctx), c.Engine.Store().Close())
+	err := c.Engine.Close(ctx)
+	if err := c.figures.Close(ctx); err != nil {
+		c.logger.Warn("the last figures were not stored", "error", err)
+	}
+	return errors.Join(err, c.Engine.Store().Close())
 }

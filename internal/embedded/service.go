@@ -11,6 +11,7 @@ import (
 	"github.com/ecluse/ecluse/internal/local"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
+	"github.com/ecluse/ecluse/internal/sheet"
 	"github.com/ecluse/ecluse/internal/units"
 )
 
@@ -61,6 +62,11 @@ func (*Service) Backfill(context.Context, service.BackfillRequest) (service.Back
 // Push implements service.Pushes.
 func (*Service) Push(context.Context, service.PushRequest) ([]service.Look, error) {
 	return nil, errNoRepos()
+}
+
+// Sheet implements service.Sheets.
+func (s *Service) Sheet(ctx context.Context, request service.SheetRequest) (service.Sheet, error) {
+	return sheet.Maker{Store: s.Engine.Store(), Source: s}.Sheet(ctx, request)
 }
 
 // Projects implements service.Projects.

@@ -144,7 +144,7 @@ func (a *attempt) finish(result json.RawMessage, err, cause error) {
 	case err == nil || cause == nil:
 	case errors.Is(cause, errTimeout):
 		end.failure = &retry.Error{
-			Verdict: retry.VerdictTransient, Kind: "timeout",
+			Verdict: retry.VerdictTransient, Kind: KindTimeout,
 			Err: fmt.Errorf("timed out after %s", units.FormatDuration(a.hook.Timeout)),
 		}
 	default:

@@ -4,11 +4,11 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/store"
+	"github.com/ecluse/ecluse/internal/units"
 )
 
 // Project is a set of queues and hooks, by their names within it.
@@ -33,8 +33,6 @@ type Hook struct {
 	store.Hook
 	// Action is nil for a hook that this engine cannot run.
 	Action job.Action
-	// Timeout bounds an attempt. Zero means none.
-	Timeout time.Duration
 }
 
 // Declare stores projects in place of their earlier definitions, for all nodes.
@@ -70,6 +68,7 @@ func (tx *Tx) declareQueues(project Project) {
 		if !q.Retired && q.Declared.Equal(declared.Limits) && q.Gateway == declared.Gateway {
 			continue
 		}
+		before, known := q.Limits, !q.Retired
 		tx.Reconfigure(q, func() {
 			// An override lasts until the file changes that same value.
 			maps.DeleteFunc(q.Overrides, func(setting gate.Setting, _ store.Change) bool {
@@ -77,6 +76,9 @@ func (tx *Tx) declareQueues(project Project) {
 			})
 			q.Declared, q.Gateway, q.Retired = declared.Limits, declared.Gateway, false
 		})
+		if known {
+			tx.NoteRedefinition("queue.set", project.Name, name, units.LimitsDifference(before, q.Limits))
+		}
 	}
 	if project.Partial {
 		return
@@ -107,9 +109,6 @@ func (tx *Tx) Reconfigure(q *store.Queue, change func()) {
 			tx.UnparkLane(lane.ID)
 		}
 	}
-	if !before.Equal(limits) {
-		tx.round.Retunings = append(tx.round.Retunings, Retuning{Queue: q.Name, Before: before, After: limits})
-	}
 	tx.noteHold(q, held)
 	tx.touch(q.Name)
 }
@@ -117,8 +116,12 @@ func (tx *Tx) Reconfigure(q *store.Queue, change func()) {
 func (tx *Tx) declareHooks(project Project) {
 	stored := tx.Hooks()
 	for name, hook := range project.Hooks {
-		if name = store.Qualify(project.Name, name); stored[name] != hook.Hook {
-			tx.PutHook(name, hook.Hook)
+		before, known := stored[store.Qualify(project.Name, name)]
+		if before != hook.Hook {
+			tx.PutHook(store.Qualify(project.Name, name), hook.Hook)
+		}
+		if known {
+			tx.NoteRedefinition("hook.set", project.Name, name, units.HookDifference(before.Retry, hook.Retry, before.Timeout, hook.Timeout))
 		}
 	}
 	for name := range stored {

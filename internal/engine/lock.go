@@ -224,8 +224,10 @@ func (tx *Tx) replayMoves() {
 				continue
 			}
 			m.playOn(&q.Gate, q.Limits)
-			if m.reply != nil {
-				tx.round.Replies = append(tx.round.Replies, Reply{Queue: l.queue, Reply: m.reply})
+			if m.reply == nil {
+				tx.round.Starts = append(tx.round.Starts, Start{Queue: l.queue, At: m.at})
+			} else {
+				tx.round.Replies = append(tx.round.Replies, Reply{Queue: l.queue, Took: m.at.Sub(m.reply.Started), Reply: m.reply})
 			}
 		}
 		tx.noteHold(q, held)

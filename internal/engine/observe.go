@@ -5,6 +5,7 @@ import (
 
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
 )
 
@@ -18,14 +19,19 @@ type Observer interface {
 // Round is what has happened since observers were last told. It is theirs to read only.
 type Round struct {
 	Attempts []Attempt
-	// Replies are the ends of starts: attempts and gateway calls alike.
+	// Starts are attempts and gateway calls alike, and Replies their ends.
+	Starts  []Start
 	Replies []Reply
 	Endings []Ending
 	// Batches have ended, with all their follow-ups. A retry can end one again.
-	Batches   []job.Batch
-	Holds     []Hold
-	Retunings []Retuning
+	Batches []job.Batch
+	Holds   []Hold
+	// Changes are what operators and project definitions did.
+	Changes []store.AuditEntry
 }
+
+// KindTimeout is the Kind of an attempt that ran into its timeout.
+const KindTimeout = "timeout"
 
 // Attempt is an attempt that has ended.
 type Attempt struct {
@@ -36,9 +42,16 @@ type Attempt struct {
 	Took                 time.Duration
 }
 
+// Start is a start that was made on a queue.
+type Start struct {
+	Queue string
+	At    time.Time
+}
+
 // Reply is how a provider took one start on a queue.
 type Reply struct {
 	Queue string
+	Took  time.Duration
 	*gate.Reply
 }
 
@@ -54,14 +67,23 @@ type Hold struct {
 	gate.Status
 }
 
-// Retuning is a change of the limits in force, by a project file or an operator.
-type Retuning struct {
-	Queue         string
-	Before, After gate.Limits
+// NoteChange tells observers of something that an operator did.
+func (tx *Tx) NoteChange(change store.AuditEntry) {
+	tx.round.Changes = append(tx.round.Changes, change)
+}
+
+// NoteRedefinition tells observers what a project's new definition changed in a
+// queue or hook, unless that is nothing.
+func (tx *Tx) NoteRedefinition(action, project, subject, detail string) {
+	if detail != "" {
+		tx.NoteChange(store.AuditEntry{
+			Change: store.Change{By: service.ByFile, At: tx.Now}, Project: project, Action: action, Subject: subject, Detail: detail,
+		})
+	}
 }
 
 func (r *Round) empty() bool {
-	return len(r.Attempts)+len(r.Replies)+len(r.Endings)+len(r.Batches)+len(r.Holds)+len(r.Retunings) == 0
+	return len(r.Attempts)+len(r.Replies)+len(r.Endings)+len(r.Batches)+len(r.Holds)+len(r.Starts)+len(r.Changes) == 0
 }
 
 func (tx *Tx) noteHold(q *store.Queue, wasHeld bool) {

@@ -76,6 +76,7 @@ func New(options Options) *API {
 	a.routeQueues()
 	a.routeSchedules()
 	a.routeAlerts()
+	a.routeFigures()
 	a.routeProjects()
 	a.routeTokens()
 	operations.Handle("/", a.unmatched(operations))

@@ -23,9 +23,11 @@ func Record(ctx context.Context, tx *engine.Tx, entry service.AuditEntry) error 
 	if len(entry.Reason) > maxReasonBytes {
 		return problem.InField("reason", problem.New(problem.Invalid, "a reason has at most %d bytes", maxReasonBytes))
 	}
-	tx.AddAudit(store.AuditEntry{
+	change := store.AuditEntry{
 		Change: ChangeBy(ctx, tx, entry.Reason), Project: entry.Project, Action: entry.Action, Subject: entry.Subject, Detail: entry.Detail,
-	})
+	}
+	tx.AddAudit(change)
+	tx.NoteChange(change)
 	return nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/engine"
@@ -122,22 +121,11 @@ func (s *Service) changeQueue(
 		tx.Reconfigure(q, func() { change(q, ChangeBy(ctx, tx, request.Reason)) })
 		view = queueView(q, tx.Snapshot().Backlogs()[q.Name], tx.Now)
 		return Record(ctx, tx, service.AuditEntry{
-			Project: project, Action: action, Subject: request.Queue, Detail: Difference(before, q.Limits),
+			Project: project, Action: action, Subject: request.Queue, Detail: units.LimitsDifference(before, q.Limits),
 			Change: service.Change{Reason: request.Reason},
 		})
 	})
 	return view, err
-}
-
-// Difference says which limits changed, such as "concurrency: 3 → 2".
-func Difference(before, after gate.Limits) string {
-	var changes []string
-	for _, name := range gate.Settings() {
-		if was, is := units.LimitText(before, name), units.LimitText(after, name); was != is {
-			changes = append(changes, fmt.Sprintf("%s: %s → %s", name, was, is))
-		}
-	}
-	return strings.Join(changes, "; ")
 }
 
 func unknownQueue(v *store.View, project, name string) error {

@@ -6,7 +6,6 @@ import (
 )
 
 // Charts reads what queues and hooks have done over time, on all nodes.
-// The API has it at GET /figures, with the fields of the request as parameters.
 type Charts interface {
 	Figures(ctx context.Context, request FiguresRequest) (Figures, error)
 }

@@ -16,6 +16,8 @@ type Service interface {
 	Projects
 	Schedules
 	Alerts
+	Charts
+	Sheets
 	Auditor
 	Tokens
 }

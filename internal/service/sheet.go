@@ -49,7 +49,10 @@ type QueueSheet struct {
 // HookSheet is a hook, and how it has fared.
 type HookSheet struct {
 	Hook
-	Figures Summary `json:"figures"`
+	Schedule *Schedule `json:"schedule,omitempty"`
+	Figures  Summary   `json:"figures"`
+	// Errors are the kinds seen in the span, commonest first. Their counts are since they were first seen.
+	Errors []ErrorKind `json:"errors"`
 }
 
 // Summary is the activity of a span of time, with its shares from 0 to 1.

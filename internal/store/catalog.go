@@ -2,6 +2,7 @@ package store
 
 import (
 	"strings"
+	"time"
 
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/retry"
@@ -39,6 +40,8 @@ type Hook struct {
 	Then         string       `json:"then,omitempty"`
 	OnCancel     string       `json:"on_cancel,omitempty"`
 	OnFailure    string       `json:"on_failure,omitempty"`
+	// Timeout bounds an attempt. Zero means none.
+	Timeout time.Duration `json:"timeout,omitempty"`
 	// AlertAfter is how many failures in a row open an alert; zero is the default.
 	AlertAfter int `json:"alert_after,omitempty"`
 	// OnAlert is set when the hook runs on its project's alerts.

@@ -112,13 +112,15 @@ func (v *View) OpenLanes(queue string) []Lane {
 }
 
 // Backlogs counts the unfinished jobs of each queue that has any.
-func (v *View) Backlogs() map[string]job.Tally {
+func (v *View) Backlogs() map[string]job.Tally { return v.backlogsBy("queue") }
+
+func (v *View) backlogsBy(group string) map[string]job.Tally {
 	backlogs := map[string]job.Tally{}
-	var queue string
+	var name string
 	var tally job.Tally
-	v.scan("SELECT queue, sum(queued), sum(running) FROM lanes WHERE queued + running > 0 AND NOT hidden GROUP BY queue",
-		nil, []any{&queue, &tally.Queued, &tally.Running}, func() bool {
-			backlogs[queue] = tally
+	v.scan("SELECT "+group+", sum(queued), sum(running) FROM lanes WHERE queued + running > 0 AND NOT hidden GROUP BY 1",
+		nil, []any{&name, &tally.Queued, &tally.Running}, func() bool {
+			backlogs[name] = tally
 			return true
 		})
 	return backlogs

@@ -54,8 +54,12 @@ func (sc *Scheduler) Declare(tx *engine.Tx, p Project) error {
 			continue
 		}
 		s := schedule{row, tx, now}
+		before := specOf(&row)
 		if err := s.declare(p); err != nil {
 			return fmt.Errorf("the schedule of %s: %w", row.Hook, err)
+		}
+		if row.File != nil || row.Override != nil {
+			tx.NoteRedefinition("schedule.set", p.Name, row.Hook, difference(before, specOf(&s.Schedule)))
 		}
 	}
 	tx.AfterCommit(func() {

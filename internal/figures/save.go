@@ -1,0 +1,96 @@
+package figures
+
+import (
+	"maps"
+	"time"
+
+	"github.com/ecluse/ecluse/internal/store"
+)
+
+// movedLevels returns the present level of each series whose stored one is missing or out of date.
+func movedLevels(v *store.View, now time.Time) map[Series]store.Level {
+	stored, levels := v.Levels(), map[Series]store.Level{}
+	for key := range stored {
+		levels[seriesOf(key)] = store.Level{}
+	}
+	for name := range v.Hooks() {
+		levels[Series{Hook, name}] = store.Level{}
+	}
+	for name, backlog := range v.HookBacklogs() {
+		levels[Series{Hook, name}] = store.Level{Queued: backlog.Queued, Running: backlog.Running}
+	}
+	backlogs := v.Backlogs()
+	for _, q := range v.Queues() {
+		levels[Series{Queue, q.Name}] = store.Level{
+			Queued: backlogs[q.Name].Queued, Running: backlogs[q.Name].Running,
+			Concurrency: q.Limits.Concurrency, Limit: q.Limits.PerSecond(), Learned: q.Gate.Status(q.Limits, now).Pace,
+		}
+	}
+	maps.DeleteFunc(levels, func(series Series, level store.Level) bool {
+		was, known := stored[series.key()]
+		return known && was == level
+	})
+	return levels
+}
+
+func saveLevels(tx *store.Tx, moved map[Series]store.Level) {
+	for series, level := range moved {
+		tx.PutLevel(series.key(), level)
+		amend(tx, series, tx.Now, func(cell *store.Cell) {
+			cell.Level = level
+			addLevel(&cell.Activity, level)
+		})
+	}
+}
+
+func saveTally(tx *store.Tx, t tally) {
+	for slot, activity := range t {
+		amend(tx, slot.Series, slot.start(), func(cell *store.Cell) { add(&cell.Activity, activity) })
+	}
+}
+
+// amend changes the cells of a series that hold a moment, and its present era.
+func amend(tx *store.Tx, series Series, at time.Time, change func(*store.Cell)) {
+	key := series.key()
+	for _, r := range resolutions() {
+		start := at.Truncate(r.step)
+		cell := lastCell(tx.View, key, r.step, start.Add(1))
+		if !cell.Start.Equal(start) {
+			cell = successor(cell, start)
+			// One is spared, for the level that held through the time with no cell.
+			tx.DropCells(key, r.step, start.Add(-r.kept), 1)
+		}
+		change(&cell)
+		tx.PutCell(key, r.step, &cell)
+	}
+	cell := lastCell(tx.View, key, era, store.Never())
+	if cell.Start.IsZero() {
+		cell.Start = at
+	}
+	change(&cell)
+	tx.PutCell(key, era, &cell)
+}
+
+func beginEra(tx *store.Tx, series Series, change store.AuditEntry) {
+	key := series.key()
+	last := lastCell(tx.View, key, era, store.Never())
+	if last.Start.IsZero() {
+		tx.PutCell(key, era, &store.Cell{Start: tx.Now})
+	}
+	cell := successor(last, time.Unix(0, tx.NewID()))
+	cell.Change = &change
+	tx.DropCells(key, era, store.Never(), keptEras)
+	tx.PutCell(key, era, &cell)
+}
+
+// lastCell is the last cell that starts before a time, or the zero value.
+func lastCell(v *store.View, key string, step time.Duration, before time.Time) store.Cell {
+	return append(v.LastCells(key, step, before, 1), store.Cell{})[0]
+}
+
+// successor is an empty cell, at the level where another left off.
+func successor(last store.Cell, start time.Time) store.Cell {
+	cell := store.Cell{Start: start, Level: last.Level}
+	addLevel(&cell.Activity, last.Level)
+	return cell
+}

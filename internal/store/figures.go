@@ -1,0 +1,94 @@
+package store
+
+import (
+	"time"
+
+	"github.com/ecluse/ecluse/internal/job"
+)
+
+// Cell is what a queue or a hook did from Start on.
+type Cell struct {
+	Start time.Time `json:"-"`
+	Activity
+	// Level is the last one seen.
+	Level Level `json:"level,omitzero"`
+	// Change is what began the cell, where that was a change of settings.
+	Change *AuditEntry `json:"change,omitempty"`
+}
+
+// Activity is counts that add up, and peaks.
+type Activity struct {
+	Starts    int64 `json:"starts,omitempty"`
+	Refusals  int64 `json:"refusals,omitempty"`
+	Errors    int64 `json:"errors,omitempty"`
+	Timeouts  int64 `json:"timeouts,omitempty"`
+	Succeeded int64 `json:"succeeded,omitempty"`
+	Failed    int64 `json:"failed,omitempty"`
+	Cancelled int64 `json:"cancelled,omitempty"`
+	// Recovered jobs succeeded at a later attempt. Exhausted ones failed on a transient error.
+	Recovered int64 `json:"recovered,omitempty"`
+	Exhausted int64 `json:"exhausted,omitempty"`
+	Cost      int64 `json:"cost,omitempty"`
+	// Times counts the starts that succeeded, by the class of their run time.
+	Times       map[int]int64 `json:"times,omitempty"`
+	Longest     time.Duration `json:"longest,omitempty"`
+	PeakQueued  int64         `json:"peak_queued,omitempty"`
+	PeakRunning int64         `json:"peak_running,omitempty"`
+}
+
+// Level is where a queue or a hook stands at one moment. Its paces are in starts a second.
+type Level struct {
+	Queued      int64   `json:"queued,omitempty"`
+	Running     int64   `json:"running,omitempty"`
+	Concurrency int     `json:"concurrency,omitempty"`
+	Limit       float64 `json:"limit,omitempty"`
+	Learned     float64 `json:"learned,omitempty"`
+}
+
+func (v *View) cellsWhere(series string, step time.Duration, condition string, args ...any) []Cell {
+	return list(v, func(c *Cell) []any { return []any{decoded(c), moment(&c.Start)} },
+		"SELECT cell, start FROM figures WHERE series = ? AND step = ? AND "+condition, append([]any{series, int64(step)}, args...)...)
+}
+
+// Cells lists the cells that start from one time and before another, oldest first.
+func (v *View) Cells(series string, step time.Duration, from, before time.Time) []Cell {
+	return v.cellsWhere(series, step, "start >= ? AND start < ? ORDER BY start", stamp(from), stamp(before))
+}
+
+// LastCells lists the last cells that start before a time, newest first.
+func (v *View) LastCells(series string, step time.Duration, before time.Time, limit int) []Cell {
+	return v.cellsWhere(series, step, "start < ? ORDER BY start DESC LIMIT ?", stamp(before), limit)
+}
+
+// PutCell stores a cell.
+func (tx *Tx) PutCell(series string, step time.Duration, cell *Cell) {
+	tx.send("INSERT INTO figures VALUES (?, ?, ?, ?) ON CONFLICT (series, step, start) DO UPDATE SET cell = excluded.cell",
+		series, int64(step), stamp(cell.Start), tx.encode(cell))
+}
+
+// DropCells forgets the cells that start before a time, but for the last few of them.
+func (tx *Tx) DropCells(series string, step time.Duration, before time.Time, spared int) {
+	tx.send(`DELETE FROM figures WHERE series = ? AND step = ? AND start <=
+		(SELECT start FROM figures WHERE series = ? AND step = ? AND start < ? ORDER BY start DESC LIMIT 1 OFFSET ?)`,
+		series, int64(step), series, int64(step), stamp(before), spared)
+}
+
+// Levels returns the level last stored for each series.
+func (v *View) Levels() map[string]Level {
+	levels := map[string]Level{}
+	var series string
+	var level Level
+	v.scan("SELECT series, level FROM levels", nil, []any{&series, decoded(&level)}, func() bool {
+		levels[series] = level
+		return true
+	})
+	return levels
+}
+
+// PutLevel stores the level of a series.
+func (tx *Tx) PutLevel(series string, level Level) {
+	tx.send("INSERT INTO levels VALUES (?, ?) ON CONFLICT (series) DO UPDATE SET level = excluded.level", series, tx.encode(level))
+}
+
+// HookBacklogs counts the unfinished jobs of each hook that has any, by its qualified name.
+func (v *View) HookBacklogs() map[string]job.Tally { return v.backlogsBy("project || '/' || hook") }
