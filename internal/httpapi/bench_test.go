@@ -22,7 +22,9 @@ func BenchmarkSubmit(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			server := apitest.Start(b)
-			submitter, request := connect(server), service.JobRequest{Project: "alpha", Hook: "echo", Options: apitest.Later()}
+			_, err := server.App.PauseQueue(server.Context, service.QueueChange{Project: "alpha", Queue: "default"})
+			apitest.Check(b, err)
+			submitter, request := connect(server), service.JobRequest{Project: "alpha", Hook: "echo"}
 			request.Input = []byte(`{"text":"` + strings.Repeat("x", 190) + `"}`)
 			b.SetParallelism(max(1, 64/runtime.GOMAXPROCS(0)))
 			b.ReportAllocs()
