@@ -23,6 +23,7 @@ type Catalog interface {
 
 // Service is every operation that needs no more than the engine.
 type Service struct {
+	callers recentCallers
 	engine  *engine.Engine
 	store   *store.Store
 	catalog Catalog

@@ -78,6 +78,7 @@ func (s *Service) Tokens(ctx context.Context) ([]service.Token, error) {
 
 // RevokeToken implements service.Tokens.
 func (s *Service) RevokeToken(ctx context.Context, name string) error {
+	defer s.callers.forget()
 	return s.engine.Do(ctx, func(tx *engine.Tx) error {
 		if !tx.DeleteToken(name) {
 			return problem.New(problem.NotFound, "there is no token named %q", name)
@@ -88,7 +89,12 @@ func (s *Service) RevokeToken(ctx context.Context, name string) error {
 
 // Authenticate implements service.Authenticator.
 func (s *Service) Authenticate(ctx context.Context, secret string) (service.Caller, error) {
-	found, err := store.Get(ctx, s.store, func(v *store.View) []store.Token { return v.TokensByDigest(digest(secret)) })
+	hashed := digest(secret)
+	return s.callers.get(hashed, func() (service.Caller, error) { return s.holderOf(ctx, hashed) })
+}
+
+func (s *Service) holderOf(ctx context.Context, digest string) (service.Caller, error) {
+	found, err := store.Get(ctx, s.store, func(v *store.View) []store.Token { return v.TokensByDigest(digest) })
 	if err != nil {
 		return service.Caller{}, err
 	}
