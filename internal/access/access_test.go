@@ -24,7 +24,12 @@ type method struct {
 
 func methods(t *testing.T, server *apitest.Server) map[string]method {
 	files := server.Finish("alpha", "files").ID
-	server.Finish("alpha", "fail")
+	for range 3 { // enough for an alert
+		server.Finish("alpha", "fail")
+	}
+	schedule := service.ScheduleChange{Project: "alpha", Hook: "echo", Spec: service.ScheduleSpec{Every: "1 day"}}
+	_, err := server.App.SetSchedule(server.Context, schedule)
+	apitest.Check(t, err)
 	batch, err := server.App.SubmitBatch(server.Context, service.BatchRequest{Project: "alpha", Hook: "echo", Jobs: apitest.Repeat(2, apitest.Later())})
 	apitest.Check(t, err)
 	_, err = server.App.PauseQueue(server.Context, service.QueueChange{Project: "alpha", Queue: "default"})
@@ -77,14 +82,23 @@ func methods(t *testing.T, server *apitest.Server) map[string]method {
 		"Batches":     viewer(lists...),
 		"Watch": viewer(with(service.WatchRequest{}), with(service.WatchRequest{Project: "alpha"}),
 			with(service.WatchRequest{Jobs: ids, Batches: []job.BatchID{batch.ID}, Only: true})),
-		"Queues":      viewer(with(""), with("alpha")),
-		"Figures":     viewer(with(service.FiguresRequest{}), with(service.FiguresRequest{Project: "alpha"}), with(service.FiguresRequest{Queue: "alpha/default"})),
-		"Sheet":       viewer(with(service.SheetRequest{}), with(service.SheetRequest{Project: "alpha"})),
-		"Projects":    viewer(with()),
-		"Audit":       viewer(with(service.AuditFilter{}, page), with(service.AuditFilter{Project: "alpha"}, page)),
-		"CreateToken": admin(with(service.Caller{Name: "new", Role: service.Operator, Project: "alpha"})),
-		"Tokens":      admin(with()),
-		"RevokeToken": admin(with("vieweralpha")),
+		"Figures":        viewer(with(service.FiguresRequest{}), with(service.FiguresRequest{Project: "alpha"}), with(service.FiguresRequest{Queue: "alpha/default"})),
+		"Sheet":          viewer(with(service.SheetRequest{}), with(service.SheetRequest{Project: "alpha"})),
+		"Queues":         viewer(with(""), with("alpha")),
+		"Schedules":      viewer(with(""), with("alpha")),
+		"ScheduleRuns":   viewer(with("alpha", "echo")),
+		"NextDates":      viewer(with(service.DatesRequest{Project: "alpha", Hook: "echo", Spec: schedule.Spec})),
+		"SetSchedule":    operator(with(schedule)),
+		"PauseSchedule":  operator(with(schedule)),
+		"ResumeSchedule": operator(with(schedule)),
+		"ResetSchedule":  operator(with(schedule)),
+		"Alerts":         viewer(with(service.AlertFilter{}, page), with(service.AlertFilter{Project: "alpha"}, page)),
+		"ErrorKinds":     viewer(with(""), with("alpha")),
+		"Projects":       viewer(with()),
+		"Audit":          viewer(with(service.AuditFilter{}, page), with(service.AuditFilter{Project: "alpha"}, page)),
+		"CreateToken":    admin(with(service.Caller{Name: "new", Role: service.Operator, Project: "alpha"})),
+		"Tokens":         admin(with()),
+		"RevokeToken":    admin(with("vieweralpha")),
 	}
 }
 
@@ -157,11 +171,14 @@ func TestEveryMethodIsGuarded(t *testing.T) {
 	}
 
 	for name, method := range table {
+		// An earlier call may have reset it.
+		_, err := server.App.SetSchedule(server.Context, table["SetSchedule"].calls[0][0].(service.ScheduleChange))
+		apitest.Check(t, err)
 		project := "alpha"
 		if method.role == service.Admin {
 			project = ""
 		}
-		_, err := invoke(as(method.role, project), guarded, name, method.calls[0])
+		_, err = invoke(as(method.role, project), guarded, name, method.calls[0])
 		if kind := problem.KindOf(err); kind == problem.Forbidden || kind == problem.NotFound {
 			t.Errorf("%s is refused to its own project: %v", name, err)
 		}
@@ -170,6 +187,10 @@ func TestEveryMethodIsGuarded(t *testing.T) {
 
 func isEmptyOrBetas(result any) bool {
 	switch result := result.(type) {
+	case []service.Schedule, []service.ErrorKind:
+		return reflect.ValueOf(result).Len() == 0
+	case service.List[job.Alert]:
+		return len(result.Items) == 0
 	case service.List[job.Job], service.List[job.Batch], service.List[service.AuditEntry], *service.Update, []service.Queue, []service.Project:
 		return true // Each item names its project.
 	case service.Figures, service.Sheet:

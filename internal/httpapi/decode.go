@@ -137,13 +137,17 @@ func explain(err error) error {
 		return problem.InField(field, fmt.Errorf("%s: expected %s, got %s", field, jsonName(mismatch.Type), mismatch.Value))
 	}
 	if moment, ok := errors.AsType[*time.ParseError](err); ok {
-		return problem.New(problem.Invalid, "%q is not a time: write it like 2027-01-31T09:00:00Z", moment.Value)
+		return notATime(moment.Value)
 	}
 	if quoted, found := strings.CutPrefix(err.Error(), "json: unknown field "); found {
 		return problem.InField(strings.Trim(quoted, `"`),
 			fmt.Errorf(`unknown field %s: /openapi.json lists the fields, and a job's own data goes under "input"`, quoted))
 	}
 	return malformed(err.Error())
+}
+
+func notATime(text any) error {
+	return problem.New(problem.Invalid, "%q is not a time: write it like 2027-01-31T09:00:00Z", text)
 }
 
 func jsonName(t reflect.Type) string {

@@ -74,6 +74,12 @@ func (a *API) jsonContent(t reflect.Type) map[string]*huma.MediaType {
 	return map[string]*huma.MediaType{"application/json": {Schema: a.huma.OpenAPI().Components.Schemas.Schema(t, true, "")}}
 }
 
+// requestBody describes a body which, unlike a reply, may hold no other field.
+func (a *API) requestBody(t reflect.Type) *huma.RequestBody {
+	a.huma.OpenAPI().Components.Schemas.Schema(t, false, "").AdditionalProperties = false
+	return &huma.RequestBody{Content: a.jsonContent(t)}
+}
+
 func bytesContent(mediaType string) map[string]*huma.MediaType {
 	return map[string]*huma.MediaType{mediaType: {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}
 }

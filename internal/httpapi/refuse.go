@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -40,7 +41,11 @@ func (a *API) refuse(w http.ResponseWriter, r *http.Request, err error) {
 // which would otherwise say only that validation failed.
 func nameTheFault(_ huma.Context, _ string, value any) (any, error) {
 	if document, ok := value.(*wire.Problem); ok && document.Detail == "validation failed" && len(document.Errors) > 0 {
-		document.Detail = document.Errors[0].Location + ": " + document.Errors[0].Message
+		first := document.Errors[0]
+		if strings.HasSuffix(first.Message, time.RFC3339Nano) {
+			first.Message = notATime(first.Value).Error()
+		}
+		document.Detail = first.Location + ": " + first.Message
 	}
 	return value, nil
 }

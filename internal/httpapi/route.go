@@ -78,5 +78,5 @@ func handleBody[P, B, T any](a *API, r route, handler func(context.Context, *P, 
 		}
 		return handler(ctx, params, body)
 	})
-	operation.RequestBody = &huma.RequestBody{Content: a.jsonContent(reflect.TypeFor[B]())}
+	operation.RequestBody = a.requestBody(reflect.TypeFor[B]())
 }

@@ -27,6 +27,7 @@ func TestRoutes(t *testing.T) {
 		{name: "an empty list", request: "GET /api/v1/batches", status: 200, contains: has(`{"items":[]}`)},
 		{name: "no such state", request: "GET /api/v1/jobs?state=done", status: 422, contains: has(`"location":"states"`, "succeeded")},
 		{name: "no such trigger", request: "GET /api/v1/jobs?trigger=cron", status: 422, contains: has(`"detail":"query.trigger`)},
+		{name: "a bad time", request: "GET /api/v1/jobs?since=7d", status: 422, contains: has("write it like")},
 		{name: "a bad cursor", request: "GET /api/v1/jobs?cursor=%00x", status: 422},
 		{name: "a cancel with no selector", request: "POST /api/v1/jobs/cancel", status: 422},
 		{name: "a cancel with a typo", request: "POST /api/v1/jobs/cancel", body: `{"project":"alpha","dryrun":true}`, status: 422},

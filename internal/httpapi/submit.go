@@ -4,8 +4,6 @@ import (
 	"context"
 	"reflect"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/service"
 )
@@ -18,7 +16,8 @@ func (a *API) routeSubmit() {
 		Jobs []job.Options `json:"jobs" nullable:"false"`
 	}
 	batches := handle(a, route{"submitBatch", hook + "/batches", "Submit many jobs, all or none"}, a.submitBatch)
-	batches.RequestBody = &huma.RequestBody{Required: true, Content: a.jsonContent(reflect.TypeFor[batchRequest]())}
+	batches.RequestBody = a.requestBody(reflect.TypeFor[batchRequest]())
+	batches.RequestBody.Required = true
 
 	handleBody(a, route{"runHook", hook + "/runs", "Start a test run"},
 		func(ctx context.Context, params *HookPath, request service.RunRequest) (job.Batch, error) {
