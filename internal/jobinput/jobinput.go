@@ -53,7 +53,8 @@ func decode(file io.Reader) io.Reader {
 
 // splitLines is bufio.ScanLines, for which a lone CR ends a line too.
 func splitLines(data []byte, atEOF bool) (int, []byte, error) {
-	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+	line, _, _ := bytes.Cut(data, []byte("\n"))
+	if end := bytes.IndexByte(line, '\r'); end >= 0 && end+1 < len(line) {
 		return end + 1, data[:end], nil
 	}
 	return bufio.ScanLines(data, atEOF)
