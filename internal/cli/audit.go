@@ -45,13 +45,13 @@ func (c *cli) auditCommand() *cobra.Command {
 }
 
 func auditTable(entries []service.AuditEntry, zone *time.Location) *terminal.Table {
-	table := &terminal.Table{Header: []string{"WHEN", "WHO", "PROJECT", "ACTION", "SUBJECT", "DETAIL", "REASON"}, Whole: true}
+	table := &terminal.Table{Header: []string{"WHEN", "WHO", "PROJECT", "ACTION", "SUBJECT", "DETAIL"}, Whole: true}
 	mixed := slices.ContainsFunc(entries, func(e service.AuditEntry) bool { return e.Project != entries[0].Project })
 	for _, entry := range entries {
 		if !mixed {
 			entry.Project = ""
 		}
-		table.Add(stamp(entry.At, zone), entry.By, entry.Project, entry.Action, entry.Subject, entry.Detail, entry.Reason)
+		table.Add(stamp(entry.At, zone), entry.By, entry.Project, entry.Action, entry.Subject, terminal.Join(dot, entry.Detail, terminal.Yellow.Of(entry.Reason)))
 	}
 	return table
 }

@@ -69,16 +69,18 @@ func cancelAll(ctx context.Context, s service.Service, selections []service.Sele
 }
 
 func (c *cli) describeCancellation(sum job.Cancellation, dryRun bool) {
-	counts := terminal.Join(", ",
-		some(sum.Removed, "removed from the queue"), some(sum.Stopping, "being stopped"), some(sum.Finished, "already finished"))
-	switch total := terminal.Bold.Of(count(sum.Removed+sum.Stopping, "job")); {
-	case counts.Empty():
-		c.stdout.Print("No job matches.")
+	switch total := count(sum.Removed+sum.Stopping, "job"); {
+	case sum.Removed+sum.Stopping == 0:
+		c.stdout.Print("No queued or running job matches.")
 	case dryRun:
-		c.stdout.Print("Would cancel ", total, ": ", terminal.Join(", ",
-			some(sum.Removed, "queued"), some(sum.Stopping, "running"), some(sum.Finished, "already finished")), ". This was a dry run.")
+		c.stdout.Print("Would cancel ", terminal.Bold.Of(total), ": ",
+			terminal.Join(", ", some(sum.Removed, "queued"), some(sum.Stopping, "running")), ". This was a dry run.")
 	default:
-		c.stdout.Print("Cancelled ", total, ": ", counts, ".")
+		c.stdout.Print("Cancelled ", terminal.Bold.Of(total), ": ",
+			terminal.Join(", ", some(sum.Removed, "removed from the queue"), some(sum.Stopping, "being stopped")), ".")
+	}
+	if sum.Finished > 0 {
+		c.stdout.Print(count(sum.Finished, "job"), " had already finished.")
 	}
 }
 

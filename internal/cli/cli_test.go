@@ -27,7 +27,7 @@ func everyCommand(parent *cobra.Command) []*cobra.Command {
 
 func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 	invocation := regexp.MustCompile(`(?m)(?:^|\|) +ecluse ([^|>#\n]*)`)
-	word := regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`)
+	word := regexp.MustCompile(`"[^"]*"|'[^']*'|(?:\$\([^)]*\)|\S)+`)
 	for _, command := range everyCommand(new(cli).root()) {
 		examples := invocation.FindAllStringSubmatch(command.Example, -1)
 		if len(examples) == 0 {

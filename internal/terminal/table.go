@@ -8,7 +8,7 @@ import (
 const (
 	columnGap = 2
 	// narrowestCut keeps ids and states whole when a table is squeezed.
-	narrowestCut = 16
+	narrowestCut = 13
 )
 
 // Table aligns rows in columns. A column that no row fills is left out.
@@ -46,12 +46,15 @@ func (t *Table) Lines(width int) []Line {
 		}
 		rows = append([][]Line{header}, rows...)
 	}
-	if width > 0 && !t.Whole {
+	fit := width > 0 && !t.Whole
+	if fit {
 		squeeze(widths, width-t.Indent)
 	}
 	lines := make([]Line, len(rows))
 	for i, row := range rows {
-		lines[i] = align(row, widths, t.Indent)
+		if lines[i] = align(row, widths, t.Indent); fit {
+			lines[i] = lines[i].Cut(width)
+		}
 	}
 	return lines
 }
