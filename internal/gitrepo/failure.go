@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/ecluse/ecluse/internal/problem"
+	"github.com/ecluse/ecluse/retry"
 )
 
 // exitError is git's own account of a failure.
@@ -45,13 +46,18 @@ func (c *command) failure(ctx context.Context, err error, stderr string) error {
 	}
 	if c.remote != nil {
 		exit.text = c.remote.mask(exit.text)
-		return c.repo.problem(problem.Unavailable, "%s (git: %w)", c.remote.advice(exit.text), exit)
+		return c.unreachable("%s (git: %w)", c.remote.advice(exit.text), exit)
 	}
 	return c.repo.problem(problem.Unavailable, "git %s failed: %w", c.args[0], exit)
 }
 
 func (c *command) silence() error {
-	return c.repo.problem(problem.Unavailable, "its server was silent for %s; check the url and the network", c.patience)
+	return c.unreachable("its server was silent for %s; check the url and the network", c.patience)
+}
+
+// unreachable is transient, so that a job which has to fetch is tried again.
+func (c *command) unreachable(format string, args ...any) error {
+	return retry.Transient(c.repo.problem(problem.Unavailable, format, args...))
 }
 
 const oldestMinor = 31

@@ -18,6 +18,7 @@ import (
 	"github.com/ecluse/ecluse/internal/gitrepo"
 	"github.com/ecluse/ecluse/internal/gitrepo/gittest"
 	"github.com/ecluse/ecluse/internal/problem"
+	"github.com/ecluse/ecluse/retry"
 )
 
 const token = "s3cret-t0ken"
@@ -159,7 +160,13 @@ func TestNeedFetchesOnANodeWithNoMirror(t *testing.T) {
 	origin.Commit("base", "a")
 	dropped := origin.Commit("dropped", "a")
 	origin.Git("reset", "--hard", "HEAD~")
-	repo := mirrorOf(t, origin.Serve("").URL, "")
+	server := origin.Serve("")
+	repo := mirrorOf(t, server.URL, "")
+	server.Down.Store(true)
+	if err := repo.Need(t.Context(), dropped); err == nil || retry.Judge(err).Verdict != retry.VerdictTransient {
+		t.Errorf("with the server down: %v, want a transient error", err)
+	}
+	server.Down.Store(false)
 	if err := repo.Checkout(t.Context(), dropped, t.TempDir()); err != nil {
 		t.Error(err)
 	}

@@ -122,11 +122,11 @@ func TestPlanCountsSkipsUnlessForced(t *testing.T) {
 	plan, _ := run(t, sources, request{Since: "10d", Max: new(2)})
 	got := []string{fmt.Sprint(plan.Commits, plan.PlanCounts)}
 	for _, part := range plan.Parts {
-		line := fmt.Sprint(part.Hook, part.Branches, part.PlanCounts)
+		words := []string{fmt.Sprint(part.Hook, part.Branches, part.PlanCounts)}
 		for _, commit := range part.Commits {
-			line += fmt.Sprint(" ", commit.Subject, "/", commit.Skipped)
+			words = append(words, fmt.Sprint(commit.Subject, "/", commit.Skipped))
 		}
-		got = append(got, line)
+		got = append(got, strings.Join(words, " "))
 	}
 	want := []string{"3 {2 1 1}", "all[main] {1 1 1} c/false d/true", "docs[main] {1 0 0} b/false", "topics[] {0 0 0}"}
 	if diff := cmp.Diff(want, got); diff != "" {
