@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ecluse/ecluse/internal/calendar"
+	"github.com/ecluse/ecluse/internal/config"
 	"github.com/ecluse/ecluse/internal/service"
 )
 
@@ -55,12 +56,12 @@ func (c *cli) projectName(loaded []service.Project) (string, error) {
 	// A file that was named, or whose data is in use, must never act on
 	// another project. One that merely lies in this folder is only a hint.
 	named := len(c.options.configs) > 0
-	projects, err := c.options.loadProjects()
+	projects, err := config.Names(c.options.configPaths(), os.LookupEnv)
 	switch {
 	case err != nil && named:
 		return "", err
-	case len(projects) == 1 && (named || c.options.server == "" || indexOfProject(loaded, projects[0].Name) >= 0):
-		return projects[0].Name, nil
+	case len(projects) == 1 && (named || c.options.server == "" || indexOfProject(loaded, projects[0]) >= 0):
+		return projects[0], nil
 	case len(loaded) == 1:
 		return loaded[0].Name, nil
 	case indexOfProject(loaded, os.Getenv("ECLUSE_PROJECT")) >= 0:

@@ -76,12 +76,39 @@ func (r *reader) allMistakes() Mistakes {
 }
 
 // readFile leaves the reader's project nil when the file is not YAML.
+// Names gives the project of each file that [Find] gives for paths. It checks nothing else, and so is quick.
+func Names(paths []string, lookupEnv func(string) (string, bool)) ([]string, error) {
+	files, err := Find(paths)
+	var names []string
+	for _, file := range files {
+		r := &reader{file: file, lookupEnv: lookupEnv}
+		if root, absolute := r.open(); root != nil {
+			names = append(names, readName(value{r: r, node: root, line: root.Line}.fields(), defaultName(absolute)))
+		}
+		if len(r.mistakes) > 0 {
+			return nil, r.mistakes.asError()
+		}
+	}
+	return names, err
+}
+
+func defaultName(file string) string { return nameFromFolder(filepath.Base(filepath.Dir(file))) }
+
 func readFile(file string, lookupEnv func(string) (string, bool)) *reader {
 	r := &reader{file: file, lookupEnv: lookupEnv}
-	absolute, err := filepath.Abs(file)
+	if root, absolute := r.open(); root != nil {
+		r.readProject(root, filepath.Dir(absolute), defaultName(absolute))
+		r.project.File, r.project.Digest = absolute, r.digest(root)
+	}
+	return r
+}
+
+// open parses the reader's file. The root is nil after a mistake.
+func (r *reader) open() (root *yaml.Node, absolute string) {
+	absolute, err := filepath.Abs(r.file)
 	var content []byte
 	if err == nil {
-		content, err = readStart(file, maxFileBytes+1)
+		content, err = readStart(r.file, maxFileBytes+1)
 	}
 	switch {
 	case err != nil:
@@ -89,12 +116,9 @@ func readFile(file string, lookupEnv func(string) (string, bool)) *reader {
 	case len(content) > maxFileBytes:
 		r.fail(0, "the file is above %d MiB: split it into several projects", maxFileBytes>>20)
 	default:
-		if root := r.parse(content); root != nil {
-			r.readProject(root, filepath.Dir(absolute), nameFromFolder(filepath.Base(filepath.Dir(absolute))))
-			r.project.File, r.project.Digest = absolute, r.digest(root)
-		}
+		root = r.parse(content)
 	}
-	return r
+	return root, absolute
 }
 
 func readStart(file string, limit int64) ([]byte, error) {

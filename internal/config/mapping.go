@@ -62,8 +62,10 @@ func (v value) pathTo(key string) string {
 	if !plainKey.MatchString(key) {
 		key = strconv.Quote(key[:min(len(key), job.MaxNameBytes)])
 	}
-	return strings.TrimPrefix(v.path+"."+key, ".")
+	return v.pathToPlain(key)
 }
+
+func (v value) pathToPlain(key string) string { return strings.TrimPrefix(v.path+"."+key, ".") }
 
 // fields is a mapping whose keys are fixed. It knows those that were asked for,
 // so that no list of them has to be kept beside the code that reads them.
@@ -84,7 +86,7 @@ func (f *fields) get(key string) value {
 			return given.value
 		}
 	}
-	return value{r: f.r, path: f.pathTo(key), line: f.line}
+	return value{r: f.r, path: f.pathToPlain(key), line: f.line}
 }
 
 // need is get for a key that must be there.

@@ -39,6 +39,10 @@ type Project struct {
 // Complete returns the error for every unset variable of the file, or nil.
 func (p *Project) Complete() error { return p.unset.asError() }
 
+func readName(f *fields, defaultName string) string {
+	return or(parsed(f.get("project"), job.NameRule, parseName), defaultName)
+}
+
 func (r *reader) readProject(root *yaml.Node, dir, defaultName string) {
 	project := &Project{Dir: dir}
 	r.project = project
@@ -48,7 +52,7 @@ func (r *reader) readProject(root *yaml.Node, dir, defaultName string) {
 	defer f.done()
 
 	r.nameLine = f.get("project").line
-	project.Name = or(parsed(f.get("project"), job.NameRule, parseName), defaultName)
+	project.Name = readName(f, defaultName)
 	project.Location = or(parsed(f.get("timezone"), "a time zone", calendar.ParseZone), time.UTC)
 	project.Keep = or(f.get("keep").duration(time.Second), defaultKeep)
 	project.Repos = named(f.get("repos"), readRepo)

@@ -43,13 +43,14 @@ func readSchedule(v value) *Schedule {
 		text, ok := f.get(field.key).text()
 		*field.text, whole = text, whole && ok == f.get(field.key).present()
 	}
-	spec.Timezone = cmp.Or(spec.Timezone, v.r.project.Location.String())
 	if commits := f.get("commits"); commits.present() {
 		schedule.Commits = readCommits(commits)
 	}
-	if whole {
+	// The project's zone is known to be good, and loading it for each schedule would be most of the work.
+	if whole && !v.r.withoutSecrets {
 		checkSchedule(*spec, f)
 	}
+	spec.Timezone = cmp.Or(spec.Timezone, v.r.project.Location.String())
 	return schedule
 }
 
