@@ -125,7 +125,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		return err
 	}
 	expect(t, handle("fine"), "<nil>")
-	expect(t, handle("fine"), "already registered")
+	expect(t, handle("fine"), "already has a handler")
 	expect(t, handle("a/b"), "is not a name")
 	expect(t, handle("policy", ecluse.Retry(retry.Policy{Attempts: 5})), "start from retry.Default()")
 	expect(t, handle("dates", ecluse.Schedule(ecluse.Calendar{At: "03/04/2027 09:00"})), "03/04/2027")

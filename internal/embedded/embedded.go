@@ -98,8 +98,8 @@ func (e *Engine) DeclareHook(ctx context.Context, name string, hook Hook) error 
 	e.declaring.Lock()
 	defer e.declaring.Unlock()
 	hooks := maps.Clone(*e.hooks.Load())
-	if _, taken := hooks[name]; taken {
-		return problem.New(problem.Conflict, "the hook %q is already registered", name)
+	if hooks[name].Action != nil {
+		return problem.New(problem.Conflict, "the hook %q already has a handler", name)
 	}
 	project := engine.Project{Name: e.project, Partial: true}
 	if hook.InheritQueue = hook.Queue == ""; hook.InheritQueue {

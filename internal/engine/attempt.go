@@ -42,7 +42,6 @@ type attempt struct {
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
 	stopped  error
-	began    time.Time
 	finished bool
 	ending   ending
 	token    string
@@ -50,6 +49,7 @@ type attempt struct {
 	deadline deadline
 
 	begin  sync.Once
+	began  time.Time
 	report report
 }
 
@@ -101,14 +101,21 @@ var errNoReturn = errors.New("the action ended its goroutine without returning")
 func (a *attempt) Started() {
 	a.begin.Do(func() {
 		e := a.lock.engine
+		// A start that was counted at its launch, and that no key waits on, concerns nobody else.
+		if !a.startedAt.IsZero() && !a.gapped {
+			a.began = e.store.Now()
+			return
+		}
 		e.mu.Lock()
-		defer e.mu.Unlock()
 		a.lock.started(&a.ticket)
 		a.began = e.store.Now()
 		if a.gapped {
 			e.inbox.gaps = append(e.inbox.gaps, a)
 			e.nudge()
 		}
+		e.mu.Unlock()
+		// Waking the others takes a while, which must not shorten the next gap.
+		a.lock.launched.Store(e.store.Now().UnixNano())
 	})
 }
 

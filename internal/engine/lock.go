@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/gate"
@@ -12,7 +13,7 @@ import (
 // lock is this node's side of a queue: the chamber, as on a canal, in which
 // granted starts wait for their exact moment. The store says which starts may be
 // made soon; the lock spaces them from the real ones, and obeys a pause that has
-// not been stored yet. Engine.mu guards it, but for seen.
+// not been stored yet. Engine.mu guards it, but for launched and seen.
 type lock struct {
 	engine *Engine
 	queue  string
@@ -30,6 +31,8 @@ type lock struct {
 	load    store.Load
 	calls   []*call
 	changed bool
+	// launched is when an action last got past Engine.mu, in the store's nanoseconds.
+	launched atomic.Int64
 	// seen is the lock as the writer last looked at it.
 	seen sighting
 }
@@ -142,6 +145,7 @@ func (l *lock) advance() {
 
 // clearance is how long a passenger must wait, unless it should go back to the store.
 func (l *lock) clearance(p passenger, now time.Time) (wait time.Duration, cleared bool) {
+	l.state.Launched(time.Unix(0, l.launched.Load()))
 	at := l.state.Opening(l.limits, now, p.pass().cost).At
 	wait = at.Sub(now)
 	return wait, p.wanted() && !l.paused && wait <= l.slack && at.Before(l.until) && l.engine.failure == nil
