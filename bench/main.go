@@ -1,0 +1,61 @@
+// Command bench measures Écluse beside its peers, interleaved in one run, and
+// prints Markdown tables. docs/performance.md has the method.
+//
+//	cd bench && npm ci && go run . [-rounds 3] [row…]
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+type row struct {
+	name    string
+	measure func(*lab)
+}
+
+func rows() []row {
+	return []row{
+		{"drain", drain}, {"submit", submit}, {"bulk", bulk}, {"latency", latency}, {"pacing", pacing},
+		{"untuned", untuned}, {"commands", commands}, {"planning", planning}, {"http", overHTTP}, {"gateway", gateway},
+		{"million", million}, {"watchers", watchers}, {"idle", idle}, {"quota", quota},
+	}
+}
+
+func main() {
+	rounds := flag.Int("rounds", 3, "how many times each contender runs; the median is shown")
+	only := flag.String("only", "", "run only the contenders whose name holds this text")
+	flag.Parse()
+	var names []string
+	for _, r := range rows() {
+		names = append(names, r.name)
+	}
+	for _, name := range flag.Args() {
+		if !slices.Contains(names, name) {
+			fmt.Fprintf(os.Stderr, "there is no row %q: choose among %s\n", name, strings.Join(names, ", "))
+			os.Exit(2)
+		}
+	}
+	l := newLab(*rounds, *only)
+	defer l.close()
+	for _, r := range rows() {
+		if flag.NArg() == 0 || slices.Contains(flag.Args(), r.name) {
+			r.measure(l)
+		}
+	}
+}
+
+// check ends the run: a measurement that met an error is worth nothing.
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
