@@ -30,3 +30,11 @@ func (r Reason) String() string {
 		Held:        "the queue holds until the provider works again",
 	}[r]
 }
+
+// Code names the reason for good, whatever its words become.
+func (r Reason) Code() string {
+	return [...]string{
+		MinDelay: "min_delay", RateSpent: "rate", BudgetSpent: "budget", LearnedPace: "learned_pace",
+		QuotaSpent: "quota", Resuming: "resuming", Paused: "throttled", Held: "held",
+	}[r]
+}

@@ -7,12 +7,15 @@ type Status struct {
 	// Held is set while the queue only probes. Blocked tells an account at fault
 	// from an outage.
 	Held, Blocked bool
-	HoldReason    string
-	NextProbe     time.Time
+	// HoldReason ends with HoldDetail, which is the provider's own words.
+	HoldReason, HoldDetail string
+	NextProbe              time.Time
 	// PausedUntil is zero unless a provider's pause is running.
 	PausedUntil time.Time
 	// Pace is the learned number of starts a second, or zero.
 	Pace float64
+	// Cap is the number of calls at a time that the provider is known to take, or zero.
+	Cap int
 	// Learned explains what was learned in a sentence, or is empty.
 	Learned string
 }
@@ -23,7 +26,7 @@ func (s *State) Status(l Limits, now time.Time) Status {
 	if s.Hold.active() {
 		status = Status{
 			Held: true, Blocked: s.Hold.Blocked,
-			HoldReason: s.Hold.reason(), NextProbe: s.Hold.NextProbe.near(now),
+			HoldReason: s.Hold.reason(), HoldDetail: s.Hold.Detail, NextProbe: s.Hold.NextProbe.near(now),
 		}
 	}
 	if s.Pause.Until > instantOf(now) {
@@ -31,6 +34,9 @@ func (s *State) Status(l Limits, now time.Time) Status {
 	}
 	if l.Adaptive {
 		status.Pace, status.Learned = s.Pilot.describe()
+		if s.Pilot.Crowd.Confirmed {
+			status.Cap = s.Pilot.Crowd.Cap
+		}
 		if written := l.PerSecond(); written > 0 {
 			status.Pace = min(status.Pace, written)
 		}

@@ -20,8 +20,9 @@ type Batch struct {
 	Usage     Usage  `json:"usage"`
 	Percent   int    `json:"progress"`
 	// Queues are those that it has jobs queued on, and Waiting why they wait.
-	Queues  []string `json:"queues,omitempty"`
-	Waiting string   `json:"waiting,omitempty"`
+	Queues        []string `json:"queues,omitempty"`
+	Waiting       string   `json:"waiting,omitempty"`
+	WaitingPhrase Phrase   `json:"waiting_phrase,omitzero"`
 	// OpensAt is when the queue that it waits for opens, if that is known.
 	OpensAt   time.Time `json:"opens_at,omitzero"`
 	CreatedAt time.Time `json:"created_at"`

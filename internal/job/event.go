@@ -96,6 +96,7 @@ type Alert struct {
 	// State is open or cleared.
 	State     string    `json:"state"`
 	Message   string    `json:"message"`
+	Phrase    Phrase    `json:"phrase,omitzero"`
 	Job       ID        `json:"job,omitzero"`
 	OpenedAt  time.Time `json:"opened_at"`
 	ClearedAt time.Time `json:"cleared_at,omitzero"`

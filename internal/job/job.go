@@ -83,8 +83,9 @@ type Job struct {
 	// Checkpoint is the last one that an attempt reported.
 	Checkpoint json.RawMessage `json:"checkpoint,omitempty"`
 	// Waiting says in plain words why a queued job has not started.
-	Waiting  string    `json:"waiting,omitempty"`
-	FollowUp *FollowUp `json:"follow_up,omitempty"`
+	Waiting       string    `json:"waiting,omitempty"`
+	WaitingPhrase Phrase    `json:"waiting_phrase,omitzero"`
+	FollowUp      *FollowUp `json:"follow_up,omitempty"`
 
 	CreatedAt time.Time `json:"created_at"`
 	DueAt     time.Time `json:"due_at,omitzero"`

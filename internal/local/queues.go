@@ -35,11 +35,12 @@ func queueView(q *store.Queue, backlog job.Tally, now time.Time) service.Queue {
 	status, standing := q.Gate.Status(q.Limits, now), standingOf(q, now)
 	view := service.Queue{
 		Queued: backlog.Queued, Running: backlog.Running, State: standing.state, Paused: (*service.Change)(q.Paused),
-		LimitPerSecond: q.Limits.PerSecond(), LearnedPerSecond: status.Pace, Learned: status.Learned, Gateway: q.Gateway,
+		LimitPerSecond: q.Limits.PerSecond(), LearnedPerSecond: status.Pace, LearnedConcurrency: status.Cap,
+		Learned: status.Learned, Gateway: q.Gateway,
 	}
 	view.Project, view.Name = store.Unqualify(q.Name)
 	if view.State != "" || backlog.Queued > 0 {
-		view.Waiting, view.OpensAt = standing.why, standing.opensAt
+		view.Waiting, view.WaitingPhrase, view.OpensAt = standing.why.text, standing.why.phrase, standing.opensAt
 	}
 	switch {
 	case view.State != "":

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ecluse/ecluse/internal/gate"
+	"github.com/ecluse/ecluse/internal/job"
 )
 
 // Queues shows and changes live limits.
@@ -39,13 +40,16 @@ type Queue struct {
 	// State is idle, running, waiting, throttled, held or paused.
 	State string `json:"state"`
 	// Waiting says in plain words why nothing can start now, and OpensAt when it can.
-	Waiting string    `json:"waiting,omitempty"`
-	OpensAt time.Time `json:"opens_at,omitzero"`
-	Paused  *Change   `json:"paused,omitempty"`
+	Waiting       string     `json:"waiting,omitempty"`
+	WaitingPhrase job.Phrase `json:"waiting_phrase,omitzero"`
+	OpensAt       time.Time  `json:"opens_at,omitzero"`
+	Paused        *Change    `json:"paused,omitempty"`
 	// LimitPerSecond is the steady pace that the limits allow, and
 	// LearnedPerSecond the one learned from the provider. Zero means none.
 	LimitPerSecond   float64 `json:"limit_per_second,omitempty"`
 	LearnedPerSecond float64 `json:"learned_per_second,omitempty"`
+	// LearnedConcurrency is the most calls at a time that the provider takes, where that is known.
+	LearnedConcurrency int `json:"learned_concurrency,omitempty"`
 	// Learned explains the learned pace.
 	Learned string `json:"learned,omitempty"`
 	Gateway bool   `json:"gateway,omitempty"`

@@ -92,10 +92,11 @@ type ScheduleRun struct {
 	// Until is the last date of a row of several.
 	Until time.Time `json:"until,omitzero"`
 	// Outcome is running, succeeded, failed, cancelled or skipped.
-	Outcome   string      `json:"outcome"`
-	Reason    string      `json:"reason,omitempty"`
-	Batch     job.BatchID `json:"batch,omitzero"`
-	StartedAt time.Time   `json:"started_at,omitzero"`
+	Outcome      string      `json:"outcome"`
+	Reason       string      `json:"reason,omitempty"`
+	ReasonPhrase job.Phrase  `json:"reason_phrase,omitzero"`
+	Batch        job.BatchID `json:"batch,omitzero"`
+	StartedAt    time.Time   `json:"started_at,omitzero"`
 	// Seconds is how long it took, with its waits and follow-ups.
 	Seconds float64 `json:"seconds,omitempty"`
 	// Overran is set when it had not ended by the next date.

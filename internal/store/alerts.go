@@ -16,6 +16,7 @@ const (
 // Alert is a row of the alerts. No two were opened at the same time.
 type Alert struct {
 	Project, Kind, Subject, Message string
+	Phrase                          job.Phrase
 	Job                             job.ID
 	// Silent is set when no hook is told of it.
 	Silent          bool
@@ -26,7 +27,7 @@ type Alert struct {
 func (a Alert) Public() job.Alert {
 	view := job.Alert{
 		ID: "a" + strconv.FormatInt(a.Opened.UnixNano(), 36), Project: a.Project, Kind: a.Kind, Subject: a.Subject,
-		State: job.AlertOpen, Message: a.Message, Job: a.Job, OpenedAt: a.Opened, ClearedAt: a.Cleared,
+		State: job.AlertOpen, Message: a.Message, Phrase: a.Phrase, Job: a.Job, OpenedAt: a.Opened, ClearedAt: a.Cleared,
 	}
 	if !a.Cleared.IsZero() {
 		view.State = job.AlertCleared
@@ -36,8 +37,8 @@ func (a Alert) Public() job.Alert {
 
 func (v *View) alertsWhere(condition string, args ...any) []Alert {
 	return list(v, func(a *Alert) []any {
-		return []any{moment(&a.Opened), &a.Project, &a.Kind, &a.Subject, &a.Message, integer(&a.Job), &a.Silent, moment(&a.Cleared)}
-	}, "SELECT id, project, kind, subject, message, job, silent, cleared FROM alerts WHERE "+condition, args...)
+		return []any{moment(&a.Opened), &a.Project, &a.Kind, &a.Subject, &a.Message, decoded(&a.Phrase), integer(&a.Job), &a.Silent, moment(&a.Cleared)}
+	}, "SELECT id, project, kind, subject, message, phrase, job, silent, cleared FROM alerts WHERE "+condition, args...)
 }
 
 // Alerts lists the newest alerts opened before a time. Project and state may be empty.
@@ -73,7 +74,8 @@ func (v *View) AlertsSince(project, kind, subject string, since time.Time) (n in
 // AddAlert opens an alert now, and forgets its project's oldest past one if there are too many.
 func (tx *Tx) AddAlert(a *Alert) {
 	a.Opened = time.Unix(0, tx.NewID()).UTC()
-	tx.exec("INSERT INTO alerts VALUES (?, ?, ?, ?, ?, ?, ?, 0)", stamp(a.Opened), a.Project, a.Kind, a.Subject, a.Message, int64(a.Job), a.Silent)
+	tx.exec("INSERT INTO alerts VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
+		stamp(a.Opened), a.Project, a.Kind, a.Subject, a.Message, tx.encode(a.Phrase), int64(a.Job), a.Silent)
 	tx.exec(`DELETE FROM alerts WHERE project = ? AND cleared <> 0
 		AND id <= (SELECT id FROM alerts WHERE project = ? ORDER BY id DESC LIMIT 1 OFFSET ?)`, a.Project, a.Project, keptAlerts)
 }

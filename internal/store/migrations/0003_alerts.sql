@@ -4,6 +4,7 @@ CREATE TABLE alerts (
     kind    TEXT NOT NULL,
     subject TEXT NOT NULL,
     message TEXT NOT NULL,
+    phrase  BLOB NOT NULL,
     job     INTEGER NOT NULL,
     silent  BOOLEAN NOT NULL, -- no hook is told of it
     cleared INTEGER NOT NULL  -- 0 while it is open

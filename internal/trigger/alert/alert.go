@@ -33,8 +33,8 @@ type Subject struct {
 }
 
 // Open raises an alert, unless the subject has one. The message must hold no secret.
-func Open(tx *engine.Tx, about Subject, message string) {
-	open(tx, about, store.Alert{Message: message})
+func Open(tx *engine.Tx, about Subject, message string, phrase job.Phrase) {
+	open(tx, about, store.Alert{Message: message, Phrase: phrase})
 }
 
 func open(tx *engine.Tx, about Subject, a store.Alert) {

@@ -211,8 +211,8 @@ func TestABlockedAlertHookDoesNotFeedItself(t *testing.T) {
 
 func raise(t *testing.T, n *tt.Node, about alert.Subject) {
 	tt.Must(0, n.Engine.Do(t.Context(), func(tx *engine.Tx) error {
-		alert.Open(tx, about, "unreachable")
-		alert.Open(tx, about, "still unreachable")
+		alert.Open(tx, about, "unreachable", job.Phrase{})
+		alert.Open(tx, about, "still unreachable", job.Phrase{})
 		return nil
 	}))
 }
@@ -259,7 +259,7 @@ func TestErrorKindsAndPastAlertsAreBounded(t *testing.T) {
 		tt.Must(0, n.Engine.Do(t.Context(), func(tx *engine.Tx) error {
 			for range 1010 {
 				about := alert.Subject{Project: tt.Project, Kind: alert.Repo, Name: "app"}
-				alert.Open(tx, about, "unreachable")
+				alert.Open(tx, about, "unreachable", job.Phrase{})
 				alert.Clear(tx, about)
 			}
 			if past := tx.Alerts(tt.Project, job.AlertCleared, time.Time{}, 2000); len(past) != 1000 {

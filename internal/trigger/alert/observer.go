@@ -29,6 +29,7 @@ func followHold(tx *engine.Tx, hold engine.Hold) {
 	case about.exists(tx, nil):
 		open(tx, about, store.Alert{
 			Message: "the queue holds its jobs, because " + hold.HoldReason,
+			Phrase:  job.HoldPhrase(hold.Blocked, hold.HoldDetail),
 			Silent:  carriesOnlyNotices(tx, hold.Queue),
 		})
 	}

@@ -83,24 +83,26 @@ func (s *streak) fail(end engine.Ending, exhausted bool) {
 		return
 	}
 	s.Alerting = true
+	message, phrase := s.describe(end, origin, exhausted)
+	cause := end.Remembered().Error
 	open(s.tx, s.about, store.Alert{
-		Message: s.describe(end, origin, exhausted) + ": " + end.Remembered().Error, Job: end.ID, Silent: origin == job.TriggerAlert,
+		Message: message + ": " + cause, Phrase: phrase.With("detail", cause), Job: end.ID, Silent: origin == job.TriggerAlert,
 	})
 	if s.tx.AlertsSince(s.about.Project, string(Hook), s.about.Name, s.tx.Now.Add(-calm)) >= flaps {
 		s.CalmAt = s.tx.Now.Add(calm)
 	}
 }
 
-func (s *streak) describe(end engine.Ending, origin job.Trigger, exhausted bool) string {
+func (s *streak) describe(end engine.Ending, origin job.Trigger, exhausted bool) (string, job.Phrase) {
 	switch {
 	case exhausted && end.Attempts > 1:
-		return fmt.Sprintf("a job used up its %d attempts", end.Attempts)
+		return fmt.Sprintf("a job used up its %d attempts", end.Attempts), job.Phrase{Code: "alert.exhausted"}.With("n", end.Attempts)
 	case s.Failures > 1:
-		return fmt.Sprintf("%d jobs failed in a row", s.Failures)
+		return fmt.Sprintf("%d jobs failed in a row", s.Failures), job.Phrase{Code: "alert.streak"}.With("n", s.Failures)
 	case origin == job.TriggerSchedule:
-		return "a scheduled run failed"
+		return "a scheduled run failed", job.Phrase{Code: "alert.run_failed"}
 	default:
-		return "a job failed"
+		return "a job failed", job.Phrase{Code: "alert.job_failed"}
 	}
 }
 

@@ -149,7 +149,7 @@ func (l *look) succeeded(tx *engine.Tx) error {
 func (l *look) failed(tx *engine.Tx, cause error) error {
 	reason := secret.NewMasker(l.Project.Secrets...).Text(strings.ToValidUTF8(cause.Error(), "?"))
 	if tx.LookFailed(l.key(), reason); tx.RepoHealth(l.key()).Failures >= alertAfter {
-		alert.Open(tx, l.subject(), reason)
+		alert.Open(tx, l.subject(), reason, job.Phrase{Code: "alert.repo"}.With("detail", reason))
 	}
 	return nil
 }

@@ -121,7 +121,8 @@ func (s *schedule) unreadable(failure error) {
 	wait := min(firstRetry<<min(s.Trouble.Failures, 16), rarestRetry)
 	s.Trouble = store.Trouble{Failures: s.Trouble.Failures + 1, Error: failure.Error(), RetryAt: s.now.Add(wait)}
 	if s.Trouble.Failures == alertFailures {
-		alert.Open(s.tx, s.subject(), fmt.Sprintf("a run is waiting for its commits: %v", failure))
+		alert.Open(s.tx, s.subject(), fmt.Sprintf("a run is waiting for its commits: %v", failure),
+			job.Phrase{Code: "alert.commits"}.With("detail", failure))
 	}
 }
 

@@ -29,6 +29,13 @@ const (
 	skipChanged   = "the schedule was changed"
 )
 
+func skipPhrase(reason string) job.Phrase {
+	return job.Phrase{Code: map[string]string{
+		skipMissed: "skip.missed", skipOverlap: "skip.overlap", skipReplaced: "skip.replaced", skipUnread: "skip.unread",
+		skipBacklog: "skip.backlog", skipNoCommits: "skip.no_commits", skipPaused: "skip.paused", skipChanged: "skip.changed",
+	}[reason]}
+}
+
 // advance deals with the dates that have come, and starts a run if one can
 // start. The dates before watchedSince came while no server was looking.
 func (s *schedule) advance(watchedSince time.Time) {
@@ -36,7 +43,8 @@ func (s *schedule) advance(watchedSince time.Time) {
 	if err != nil {
 		// Another version, or another time zone database, took this spec.
 		s.Next, s.Owed = time.Time{}, nil
-		alert.Open(s.tx, s.subject(), "the schedule has stopped, because this server cannot read it: "+err.Error())
+		alert.Open(s.tx, s.subject(), "the schedule has stopped, because this server cannot read it: "+err.Error(),
+			job.Phrase{Code: "alert.unreadable"}.With("detail", err))
 		return
 	}
 	if !s.Next.IsZero() && !s.Next.After(s.now) {
@@ -115,6 +123,6 @@ func (s *schedule) overrun() {
 	if s.Overruns++; s.Overruns == alertOverruns {
 		alert.Open(s.tx, s.subject(), fmt.Sprintf(
 			"runs outlast the interval: %d dates came before the previous run had ended; lengthen the interval, or see why %s is slow",
-			s.Overruns, s.Run.Batch))
+			s.Overruns, s.Run.Batch), job.Phrase{Code: "alert.overrun"}.With("n", s.Overruns))
 	}
 }

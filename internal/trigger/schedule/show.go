@@ -55,7 +55,7 @@ func describe(v *store.View, s *store.Schedule) service.Schedule {
 
 func describeRun(v *store.View, run *store.ScheduleRun) service.ScheduleRun {
 	view := service.ScheduleRun{
-		DueAt: run.Due, Outcome: string(run.State), Reason: run.Skipped, Batch: run.Batch,
+		DueAt: run.Due, Outcome: string(run.State), Reason: run.Skipped, ReasonPhrase: skipPhrase(run.Skipped), Batch: run.Batch,
 		StartedAt: run.Started, Seconds: run.Took.Seconds(), Overran: run.Overran,
 	}
 	switch {
