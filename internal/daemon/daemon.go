@@ -13,6 +13,7 @@ import (
 
 	"github.com/ecluse/ecluse/internal/access"
 	"github.com/ecluse/ecluse/internal/app"
+	"github.com/ecluse/ecluse/internal/console"
 	"github.com/ecluse/ecluse/internal/datadir"
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/forge"
@@ -83,6 +84,7 @@ func Run(ctx context.Context, options Options) error {
 		Service: application, Authenticator: tokens,
 		Logger: logger, Healthy: application.Healthy, Metrics: figures.Handler(application),
 		Mounts: map[string]http.Handler{
+			"/":            console.Handler(),
 			gateway.Prefix: application.Gateway(tokens),
 			forge.Prefix:   forge.Handler(application, logger),
 		},

@@ -1,0 +1,74 @@
+// How far a job or batch has come, and what it is doing.
+import { clock, useSignal } from "../core/signal.js";
+import { html, useRef } from "../core/view.js";
+import { endedIn, fractionOf, hasEnded, isBatch } from "../core/work.js";
+import { duration, number, percent, secondsBetween } from "../text/format.js";
+import { say } from "../text/phrases.js";
+import { t } from "../text/translate.js";
+import { When } from "./basics.js";
+
+/** The pace is taken over about so many milliseconds, and not before the shortest. */
+const PACE_SPAN = { shortest: 2000, longest: 60_000 };
+
+/**
+ * The seconds left at the pace seen lately, once there is one.
+ * @param {number} fraction
+ */
+function useTimeLeft(fraction) {
+  const now = Date.now();
+  const samples = useRef([{ at: now, fraction }]).current;
+  const last = samples[samples.length - 1];
+  if (fraction < last.fraction) samples.length = 0;
+  if (fraction !== last.fraction) samples.push({ at: now, fraction });
+  while (samples.length > 2 && samples[1].at < now - PACE_SPAN.longest) samples.shift();
+  const [span, gain] = [now - samples[0].at, fraction - samples[0].fraction];
+  return span >= PACE_SPAN.shortest && samples.length > 2 && fraction < 1 ? ((1 - fraction) * span) / gain / 1000 : undefined;
+}
+
+/** @param {{work: Api.Work}} props */
+export function Progress({ work }) {
+  const fraction = fractionOf(work);
+  const left = useTimeLeft(fraction);
+  const endings = isBatch(work) && work.total
+    ? /** @type {const} */ (["succeeded", "failed", "cancelled"]).map((state) => ({ state, share: work[state] / work.total }))
+    : [];
+  const rest = { state: work.state, share: fraction - endings.reduce((sum, { share }) => sum + share, 0) };
+  const stopped = /^(hold\.|wait\.(paused|unattended|queue_gone|hook_gone))/.test(work.waiting_phrase?.code ?? "");
+  const whole = Math.floor(fraction * 100);
+  return html`
+    <div class="progress">
+      <div class="bar ${hasEnded(work) ? "" : "moving"}" role="progressbar" aria-label=${t("Progress")} aria-valuenow=${whole}>
+        ${[...endings, rest].map(({ state, share }) => html`<i class=${state} style=${{ width: `${share * 100}%` }} />`)}
+      </div>
+      <div class="caption">
+        <span>${isBatch(work) ? `${number(endedIn(work))} / ${number(work.total)}` : percent(whole / 100)}</span>
+        ${left && !stopped && !hasEnded(work) && html`<span>${t("{time} left", { time: duration(Math.ceil(left)) })}</span>`}
+      </div>
+    </div>`;
+}
+
+/** Why it waits, what it is doing, or what came of it. @param {{work: Api.Work}} props */
+export function Remark({ work }) {
+  const { step, message, error, due_at: due, result } = /** @type {Api.Job} */ (work);
+  if (work.waiting) return html`<p class="remark">${say(work.waiting_phrase, work.waiting)}${due && Date.parse(due) > Date.now() && html` · <${When} at=${due} />`}</p>`;
+  if (isBatch(work)) return work.failed > 0 && html`<p class="remark bad">${t("{n} job failed|{n} jobs failed", { n: work.failed })}</p>`;
+  if (work.state === "failed") return html`<p class="remark bad">${error}</p>`;
+  if (work.state === "succeeded") {
+    return result != null && html`<p class="remark mono">${(typeof result === "string" ? result : JSON.stringify(result)).slice(0, 200)}</p>`;
+  }
+  return (step || message) && html`<p class="remark">${step && html`<b>${step}</b> `}${message}</p>`;
+}
+
+/** How long it took, or has taken so far. @param {{from?: Api.Time, to?: Api.Time}} props */
+export function Took({ from, to }) {
+  return from ? (to ? duration(secondsBetween(from, to)) : html`<${Elapsed} from=${from} />`) : "–";
+}
+
+/** @param {{from: Api.Time}} props */
+const Elapsed = ({ from }) => duration(Math.max(1, Math.floor(secondsBetween(from, useSignal(clock)))));
+
+/** The span that a job's last attempt, or a batch, has run for. @param {Api.Work} work */
+export const runningSpan = (work) => ({
+  from: work.state === "queued" ? undefined : isBatch(work) ? work.created_at : /** @type {Api.Job} */ (work).started_at,
+  to: work.ended_at,
+});

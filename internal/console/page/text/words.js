@@ -1,0 +1,61 @@
+// The API's codes, in words.
+import { t, vocabulary } from "./translate.js";
+
+export const stateName = vocabulary({
+  queued: "Queued", running: "Running", cancelling: "Cancelling", succeeded: "Succeeded", failed: "Failed", cancelled: "Cancelled",
+});
+
+/** The states of attempts, queues, schedules and alerts. */
+export const conditionName = vocabulary({
+  throttled: "Throttled", transient: "Temporary failure", blocked: "Blocked", permanent: "Failed", interrupted: "Interrupted",
+  idle: "Idle", waiting: "Waiting", held: "Held", paused: "Paused", skipped: "Skipped", finished: "Finished",
+  open: "Open", cleared: "Cleared", partial: "Partial", stale: "Stale",
+});
+
+export const triggerName = vocabulary({
+  push: "Push", schedule: "Schedule", backfill: "Backfill", run: "Test run", submit: "Submitted", alert: "Alert",
+  spawn: "Spawned", then: "After success", on_cancel: "Clean-up", on_failure: "After failure",
+});
+
+export const actionName = vocabulary({
+  run: "Command", http: "HTTP call", agent: "Agent", index: "Vector index", notify: "Notification", go: "Go function",
+});
+
+export const settingName = vocabulary({
+  concurrency: "At the same time", min_delay: "Delay between starts", rate: "Rate", budget: "Budget",
+  "per_key.concurrency": "At the same time, per key", "per_key.min_delay": "Delay, per key", adaptive: "Learns the pace",
+});
+
+export const settingValue = vocabulary({ none: "No limit", true: "Yes", false: "No" });
+
+export const roleName = vocabulary({ viewer: "Viewer", operator: "Operator", admin: "Admin" });
+
+export const kindName = vocabulary({ hook: "Hook", queue: "Queue", schedule: "Schedule", repo: "Repository" });
+
+export const auditName = vocabulary({
+  "jobs.cancel": "Cancelled jobs", "jobs.retry": "Retried jobs",
+  "queue.set": "Changed limits", "queue.pause": "Paused a queue", "queue.resume": "Resumed a queue", "queue.reset": "Reset a queue",
+  "schedule.set": "Changed a schedule", "schedule.pause": "Paused a schedule", "schedule.resume": "Resumed a schedule",
+  "schedule.reset": "Reset a schedule", "hook.set": "Changed a hook",
+  "token.create": "Created a token", "token.revoke": "Revoked a token",
+});
+
+/** "4.2 a second", in a unit that keeps the figure at 1 or more. @param {number} perSecond */
+export function pace(perSecond) {
+  if (perSecond >= 1) return t("{n} a second", { n: perSecond });
+  if (perSecond >= 1 / 60) return t("{n} a minute", { n: perSecond * 60 });
+  if (perSecond >= 1 / 3600) return t("{n} an hour", { n: perSecond * 3600 });
+  return t("{n} a day", { n: perSecond * 86400 });
+}
+
+/**
+ * Why a call failed. Only the server can say what is wrong with a value, which it does in English.
+ * @param {import("../core/api.js").Problem} problem
+ */
+export function problemText({ status, message }) {
+  if (status === 0) return t("The server cannot be reached.");
+  if (status === 401) return t("This token is not accepted. It may be mistyped, or have been revoked.");
+  if (status === 403) return t("Your token does not allow this.");
+  if (status >= 500 && !message) return t("The server is not available.");
+  return message.charAt(0).toUpperCase() + message.slice(1);
+}
