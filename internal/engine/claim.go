@@ -10,6 +10,8 @@ import (
 const (
 	// lanesAtOnce is how many lanes share the free slots in one round.
 	lanesAtOnce = 64
+	// pacedShare is how many jobs a paced queue reads at once from a lane that shares with none.
+	pacedShare = 8
 	// searchPage is how many jobs are read at a time behind ones that cannot start.
 	searchPage = 256
 )
@@ -33,6 +35,8 @@ func (d *dispatch) claimJobs() {
 		share := 1
 		if !d.paced {
 			share = max(1, d.free()/len(lanes))
+		} else if len(lanes) == 1 {
+			share = pacedShare
 		}
 		for _, lane := range lanes {
 			if !d.serve(tx.Lane(lane.ID), share) {

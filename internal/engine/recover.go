@@ -54,7 +54,9 @@ func (tx *Tx) dismiss(node store.NodeID) {
 	}
 	var endings []ending
 	for _, r := range tx.Records(tx.RunningOn(node), store.WithoutPayload) {
-		tx.OpenGap(r.ID, r.Line, tx.Now)
+		if r.Line != "" {
+			tx.OpenGap(r.ID, r.Line, tx.Now)
+		}
 		endings = append(endings, ending{record: r, failure: crash, at: tx.Now})
 	}
 	tx.settle(endings)

@@ -14,8 +14,10 @@ import (
 // share their statements.
 type submit struct {
 	draft
-	project, idempotencyKey string
-	lane                    store.LaneKey
+	project string
+	// request is zero for a submit with no idempotency key.
+	request store.Request
+	lane    store.LaneKey
 	// repeat is the job that an earlier request made.
 	repeat *job.Job
 	err    error
@@ -28,7 +30,10 @@ func (e *Engine) Submit(ctx context.Context, project string, spec job.Spec, idem
 	if len(idempotencyKey) > job.MaxKeyBytes || !isText(idempotencyKey) {
 		return job.Job{}, problem.New(problem.Invalid, "an idempotency key is text of at most %d bytes", job.MaxKeyBytes)
 	}
-	s := &submit{project: project, idempotencyKey: idempotencyKey, done: make(chan struct{})}
+	s := &submit{project: project, done: make(chan struct{})}
+	if idempotencyKey != "" {
+		s.request = store.Request{Hook: store.Qualify(project, spec.Hook), Key: idempotencyKey}
+	}
 	if s.draft, s.err = newDraft(project, spec); s.err != nil {
 		return job.Job{}, s.err
 	}
@@ -50,12 +55,13 @@ func (e *Engine) Submit(ctx context.Context, project string, spec job.Spec, idem
 
 func (tx *Tx) acceptSubmits() {
 	records := make([]*store.Record, 0, len(tx.in.submits))
+	firsts := tx.firstJobs()
 	for _, s := range tx.in.submits {
 		key, err := tx.route(store.LaneKey{Project: s.project, Trigger: job.TriggerSubmit}, &s.draft)
 		if s.err = err; err != nil {
 			continue
 		}
-		if first := tx.firstOf(s, key); first != 0 {
+		if first := firsts[s.request]; first != 0 {
 			if slices.ContainsFunc(records, func(r *store.Record) bool { return r.ID == first }) {
 				tx.insert(records)
 				records = records[:0]
@@ -67,18 +73,23 @@ func (tx *Tx) acceptSubmits() {
 		lane := tx.laneOf(key)
 		tx.enqueue(lane, &s.record)
 		s.lane, records = lane.LaneKey, append(records, &s.record)
-		if s.idempotencyKey != "" {
-			tx.SetIdempotent(key.HookName(), s.idempotencyKey, s.record.ID)
+		if s.request.Key != "" {
+			tx.SetIdempotent(s.request, s.record.ID)
+			firsts[s.request] = s.record.ID
 		}
 	}
 	tx.insert(records)
 }
 
-func (tx *Tx) firstOf(s *submit, key store.LaneKey) job.ID {
-	if s.idempotencyKey == "" {
-		return 0
+// firstJobs looks up all of the tick's idempotency keys at once.
+func (tx *Tx) firstJobs() map[store.Request]job.ID {
+	var requests []store.Request
+	for _, s := range tx.in.submits {
+		if s.request.Key != "" {
+			requests = append(requests, s.request)
+		}
 	}
-	return tx.Idempotent(key.HookName(), s.idempotencyKey)
+	return tx.Idempotent(requests)
 }
 
 // repeatOf returns the first job of a repeated request, or nil once that has been archived.

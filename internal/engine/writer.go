@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/store"
 )
 
@@ -22,6 +23,8 @@ const (
 	// writeTimeout bounds a tick on a database across the network.
 	writeTimeout = 10 * time.Second
 )
+
+var errNoAnswer = problem.New(problem.Unavailable, "the store is unavailable: the database gave no answer in %s", writeTimeout)
 
 // writer is the state that only the writing goroutine touches.
 type writer struct {
@@ -144,7 +147,7 @@ func (e *Engine) writeContext() (context.Context, context.CancelFunc) {
 	if e.store.Lease() == 0 {
 		return context.Background(), func() {}
 	}
-	return context.WithTimeout(context.Background(), writeTimeout)
+	return context.WithTimeoutCause(context.Background(), writeTimeout, errNoAnswer)
 }
 
 // tick plays an inbox in one transaction. Nothing in memory changes unless that commits.

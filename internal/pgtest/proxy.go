@@ -18,6 +18,8 @@ type Proxy struct {
 	state State
 	// lost is how many more answers to a COMMIT to lose.
 	lost int
+	// allowance is how many more bytes the client may send, if above zero.
+	allowance int
 }
 
 // State is how a proxy treats traffic.
@@ -74,6 +76,13 @@ func (p *Proxy) LoseCommits(n int) {
 	p.lost = n
 }
 
+// SilenceAfter makes the proxy Silent once clients have sent about so many more bytes.
+func (p *Proxy) SilenceAfter(bytes int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.allowance = bytes
+}
+
 func (p *Proxy) serve(client net.Conn, address string) {
 	server, err := net.Dial("tcp", address)
 	if err != nil {
@@ -91,7 +100,7 @@ func (p *Proxy) relay(from, to net.Conn, answers bool) {
 	buffer := make([]byte, 64<<10)
 	for {
 		n, err := from.Read(buffer)
-		state := p.judge(answers && bytes.Contains(buffer[:n], []byte("COMMIT\x00")))
+		state := p.judge(buffer[:n], answers)
 		if state == Up && err == nil {
 			_, err = to.Write(buffer[:n])
 		}
@@ -106,10 +115,15 @@ func (p *Proxy) relay(from, to net.Conn, answers bool) {
 	}
 }
 
-func (p *Proxy) judge(committed bool) State {
+func (p *Proxy) judge(data []byte, answer bool) State {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if committed && p.lost > 0 {
+	if !answer && p.allowance > 0 {
+		if p.allowance -= len(data); p.allowance <= 0 {
+			p.state = Silent
+		}
+	}
+	if answer && p.lost > 0 && bytes.Contains(data, []byte("COMMIT\x00")) {
 		p.lost--
 		return Down
 	}

@@ -74,16 +74,16 @@ func (v *View) AlertsSince(project, kind, subject string, since time.Time) (n in
 // AddAlert opens an alert now, and forgets its project's oldest past one if there are too many.
 func (tx *Tx) AddAlert(a *Alert) {
 	a.Opened = time.Unix(0, tx.NewID()).UTC()
-	tx.exec("INSERT INTO alerts VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
+	tx.send("INSERT INTO alerts VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
 		stamp(a.Opened), a.Project, a.Kind, a.Subject, a.Message, tx.encode(a.Phrase), int64(a.Job), a.Silent)
-	tx.exec(`DELETE FROM alerts WHERE project = ? AND cleared <> 0
+	tx.send(`DELETE FROM alerts WHERE project = ? AND cleared <> 0
 		AND id <= (SELECT id FROM alerts WHERE project = ? ORDER BY id DESC LIMIT 1 OFFSET ?)`, a.Project, a.Project, keptAlerts)
 }
 
 // ClearAlert closes an alert now.
 func (tx *Tx) ClearAlert(a *Alert) {
 	a.Cleared = time.Unix(0, tx.NewID()).UTC()
-	tx.exec("UPDATE alerts SET cleared = ?, message = ? WHERE id = ?", stamp(a.Cleared), a.Message, stamp(a.Opened))
+	tx.send("UPDATE alerts SET cleared = ?, message = ? WHERE id = ?", stamp(a.Cleared), a.Message, stamp(a.Opened))
 }
 
 // Streak is how a hook has been failing. It is zero for one that works.
@@ -111,9 +111,9 @@ func (tx *Tx) PutStreak(hook string, streak Streak) {
 	switch streak {
 	case tx.Streak(hook):
 	case Streak{}:
-		tx.exec("DELETE FROM streaks WHERE hook = ?", hook)
+		tx.send("DELETE FROM streaks WHERE hook = ?", hook)
 	default:
-		tx.exec("INSERT INTO streaks VALUES (?, ?) ON CONFLICT (hook) DO UPDATE SET state = excluded.state", hook, tx.encode(streak))
+		tx.send("INSERT INTO streaks VALUES (?, ?) ON CONFLICT (hook) DO UPDATE SET state = excluded.state", hook, tx.encode(streak))
 	}
 	tx.streaks[hook] = streak
 }
@@ -137,10 +137,10 @@ func (v *View) ErrorKinds(project string) []ErrorKind {
 
 // AddErrors adds to an error kind's count, as of now. A hook keeps its latest kinds.
 func (tx *Tx) AddErrors(k ErrorKind) {
-	tx.exec(`INSERT INTO error_kinds VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (project, hook, queue, kind) DO UPDATE
+	tx.send(`INSERT INTO error_kinds VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (project, hook, queue, kind) DO UPDATE
 		SET total = error_kinds.total + excluded.total, seen = excluded.seen, job = excluded.job, message = excluded.message`,
 		k.Project, k.Hook, k.Queue, k.Kind, k.Count, tx.NewID(), int64(k.LastJob), k.LastMessage)
-	tx.exec(`DELETE FROM error_kinds WHERE project = ? AND hook = ?
+	tx.send(`DELETE FROM error_kinds WHERE project = ? AND hook = ?
 		AND seen <= (SELECT seen FROM error_kinds WHERE project = ? AND hook = ? ORDER BY seen DESC LIMIT 1 OFFSET ?)`,
 		k.Project, k.Hook, k.Project, k.Hook, keptErrorKinds)
 }

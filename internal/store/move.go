@@ -37,7 +37,7 @@ func Move(ctx context.Context, path, database string) (copied map[string]int64, 
 	}
 	defer source.Close()
 	err = source.use(ctx, source.writer, func(from *View) (err error) {
-		if err := monopolize(from, path); err != nil {
+		if err := source.dialect.(*sqlite).monopolize(from); err != nil {
 			return err
 		}
 		if copied, err = target.fill(ctx, from); err != nil {
@@ -49,10 +49,11 @@ func Move(ctx context.Context, path, database string) (copied map[string]int64, 
 }
 
 // monopolize takes a lock that SQLite grants only while no one else has the file open.
-func monopolize(v *View, path string) error {
+func (d *sqlite) monopolize(v *View) error {
+	disconnect(d.anchor)
 	err := v.session.script(v.ctx, "PRAGMA busy_timeout = 1000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
 	if refusal, ok := errors.AsType[*sqlitedriver.Error](err); ok && refusal.Code()&0xff == sqlitelib.SQLITE_BUSY {
-		return problem.New(problem.Conflict, "%s is in use: stop its server and any ecluse command first", path)
+		return problem.New(problem.Conflict, "%s is in use: stop its server and any ecluse command first", d.path)
 	}
 	return err
 }

@@ -3,10 +3,8 @@ package store
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -69,9 +67,9 @@ func parseURL(database string) (string, error) {
 	}
 	address := scheme + "://" + rest
 	parsed, err := url.Parse(address)
-	hasAt := func(text string) bool { return strings.Contains(text, "@") }
-	if err != nil || strings.Contains(rest, "#") || hasAt(parsed.EscapedPath()) ||
-		slices.ContainsFunc(slices.Collect(maps.Keys(parsed.Query())), hasAt) {
+	// An @ past the host ends a password that was cut short, unless a parameter has reason to hold one.
+	if err != nil || strings.Contains(rest, "#") || strings.Contains(parsed.EscapedPath(), "@") ||
+		parsed.Path == "" && strings.Contains(parsed.RawQuery, "@") {
 		return "", problem.New(problem.Invalid, "the database's URL is not of the form %s: "+
 			"percent-encode any / ? # @ %% or space in the password, or give it as PGPASSWORD", urlForm)
 	}
@@ -93,6 +91,7 @@ func (d *postgres) explain(err error) error {
 		"28000": "check the URL's user and sslmode, and the server's pg_hba.conf",
 		"3D000": "create it with createdb, or correct the URL",
 		"42501": "the user needs CREATE on the database, or to own the schema " + d.schema + " and its tables",
+		"3F000": "the user needs to own the schema " + d.schema,
 		"42704": "remove it from the URL",
 		"42P07": "the schema " + d.schema + " holds another program's tables, so name a new one with schema= in the URL",
 		"25006": "name the primary server in the URL, not a standby",

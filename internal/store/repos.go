@@ -26,19 +26,19 @@ func (v *View) ReposOwedALook(before time.Time) []string {
 
 // AskLook records that a repo is owed a look.
 func (tx *Tx) AskLook(repo string) {
-	tx.exec("INSERT INTO repos (name, asked) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET asked = excluded.asked",
+	tx.send("INSERT INTO repos (name, asked) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET asked = excluded.asked",
 		repo, stamp(tx.Now))
 }
 
 // LookSucceeded records a look, which answers the requests made up to asked.
 func (tx *Tx) LookSucceeded(repo string, asked time.Time) {
-	tx.exec(`INSERT INTO repos (name, answered, looked) VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE
+	tx.send(`INSERT INTO repos (name, answered, looked) VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE
 		SET answered = excluded.answered, looked = excluded.looked, failures = 0, error = ''`, repo, stamp(asked), stamp(tx.Now))
 }
 
 // LookFailed records why a look failed.
 func (tx *Tx) LookFailed(repo, reason string) {
-	tx.exec(`INSERT INTO repos (name, looked, failures, error) VALUES (?, ?, 1, ?) ON CONFLICT (name) DO UPDATE
+	tx.send(`INSERT INTO repos (name, looked, failures, error) VALUES (?, ?, 1, ?) ON CONFLICT (name) DO UPDATE
 		SET looked = excluded.looked, failures = repos.failures + 1, error = excluded.error`, repo, stamp(tx.Now), reason)
 }
 

@@ -123,15 +123,15 @@ func (tx *Tx) PutSchedule(s *Schedule, wake, readAt time.Time) {
 	if s.Commits != nil {
 		repo = s.Commits.Repo
 	}
-	tx.exec(`INSERT INTO schedules VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (project, hook) DO UPDATE
+	tx.send(`INSERT INTO schedules VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (project, hook) DO UPDATE
 		SET wake = excluded.wake, repo = excluded.repo, read_at = excluded.read_at, state = excluded.state`,
 		s.Project, s.Hook, stamp(wake), repo, stamp(readAt), tx.encode(s))
 }
 
 // DeleteSchedule forgets a schedule and its history.
 func (tx *Tx) DeleteSchedule(s *Schedule) {
-	tx.exec("DELETE FROM schedules WHERE project = ? AND hook = ?", s.Project, s.Hook)
-	tx.exec("DELETE FROM schedule_runs WHERE project = ? AND hook = ?", s.Project, s.Hook)
+	tx.send("DELETE FROM schedules WHERE project = ? AND hook = ?", s.Project, s.Hook)
+	tx.send("DELETE FROM schedule_runs WHERE project = ? AND hook = ?", s.Project, s.Hook)
 }
 
 func (v *View) runsWhere(condition string, args ...any) []ScheduleRun {
@@ -159,9 +159,9 @@ func (tx *Tx) PutScheduleRun(s *Schedule, run *ScheduleRun) {
 	if run.Number == 0 {
 		s.Entries++
 		if run.Number = s.Entries; run.Number > keptRuns {
-			tx.exec("DELETE FROM schedule_runs WHERE project = ? AND hook = ? AND number <= ?", s.Project, s.Hook, run.Number-keptRuns)
+			tx.send("DELETE FROM schedule_runs WHERE project = ? AND hook = ? AND number <= ?", s.Project, s.Hook, run.Number-keptRuns)
 		}
 	}
-	tx.exec("INSERT INTO schedule_runs VALUES (?, ?, ?, ?, ?) ON CONFLICT (project, hook, number) DO UPDATE SET run = excluded.run",
+	tx.send("INSERT INTO schedule_runs VALUES (?, ?, ?, ?, ?) ON CONFLICT (project, hook, number) DO UPDATE SET run = excluded.run",
 		s.Project, s.Hook, run.Number, int64(run.Batch), tx.encode(run))
 }

@@ -32,9 +32,13 @@ func (s *sqliteSession) close() {
 	for _, statement := range s.prepared {
 		statement.Close()
 	}
+	disconnect(s.conn)
+}
+
+func disconnect(conn *sql.Conn) {
 	// Only a connection reported as bad is really closed, not pooled.
-	_ = s.conn.Raw(func(any) error { return driver.ErrBadConn })
-	s.conn.Close()
+	_ = conn.Raw(func(any) error { return driver.ErrBadConn })
+	conn.Close()
 }
 
 func (s *sqliteSession) script(ctx context.Context, text string) error {

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 )
 
@@ -32,11 +34,28 @@ type cache struct {
 	dirtyLanes              []*Lane
 }
 
-const maxCachedLanes = 4096
+const maxCachedLanes, maxRereadLanes = 4096, 32
 
 func (c *cache) forgetRows() {
 	c.queues, c.lanes, c.lanesByKey = map[string]*Queue{}, map[LaneID]*Lane{}, map[LaneKey]*Lane{}
 	c.streaks, c.dirtyQueues, c.dirtyLanes = map[string]Streak{}, nil, nil
+}
+
+// rereadRows forgets the cached rows, and reads the busy ones again together,
+// where the transaction would ask for each in turn.
+func (tx *Tx) rereadRows() {
+	var lanes []LaneID
+	queues := map[string]bool{}
+	for id, lane := range tx.lanes {
+		if lane.Open() > 0 && len(lanes) < maxRereadLanes {
+			lanes, queues[lane.Queue] = append(lanes, id), true
+		}
+	}
+	tx.forgetRows()
+	tx.loadLanes(lanes)
+	for _, q := range list(tx.View, (*Queue).fields, selectQueues+" WHERE name IN ({rows})", textRows(slices.Collect(maps.Keys(queues)))) {
+		tx.queues[q.Name] = &q
+	}
 }
 
 // Write runs write in a transaction, and returns once that is on disk. When
@@ -76,7 +95,7 @@ func (s *Store) begin(v *View) *Tx {
 		tx.catalog = catalog{}
 	}
 	if tx.Foreign = tx.version != version; tx.Foreign || len(tx.lanes) > maxCachedLanes {
-		tx.forgetRows()
+		tx.rereadRows()
 	}
 	tx.version, tx.catalogVersion = version, catalogVersion
 	tx.Now = s.catchUp(last, wall)

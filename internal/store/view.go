@@ -25,7 +25,7 @@ func (v *View) fail(err error) {
 
 func unavailable(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
-		return ctx.Err()
+		return context.Cause(ctx)
 	}
 	return problem.New(problem.Unavailable, "the store is unavailable: %w", err)
 }
