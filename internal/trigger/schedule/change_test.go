@@ -18,8 +18,8 @@ func change(s spec) service.ScheduleChange {
 	return service.ScheduleChange{Hook: "work", Spec: s, Reason: "why not"}
 }
 
-func next(t *testing.T, n *tt.Node, count int, preview ...spec) (seconds []int) {
-	request := service.DatesRequest{Hook: "work", Count: count, Spec: append(preview, spec{})[0]}
+func next(t *testing.T, n *tt.Node, preview ...spec) (seconds []int) {
+	request := service.DatesRequest{Hook: "work", Count: 2, Spec: append(preview, spec{})[0]}
 	for _, due := range tt.Must(n.NextDates(t.Context(), request)) {
 		seconds = append(seconds, second(due))
 	}
@@ -36,8 +36,8 @@ func TestAnOverrideLastsUntilResetOrUntilTheFileChanges(t *testing.T) {
 		scheduled(w, calendar.Spec{Every: "100s", Timezone: "UTC"}, nil)
 		server, command := w.Open(engine.AllWork), w.Open(engine.NoWork)
 		w.Jump(epoch().Add(3e9))
-		tt.Want(t, "preview", next(t, command, 2, spec{Every: "5s"}), 8, 13)
-		tt.Want(t, "dates after a preview", next(t, command, 2), 100, 200)
+		tt.Want(t, "preview", next(t, command, spec{Every: "5s"}), 8, 13)
+		tt.Want(t, "dates after a preview", next(t, command), 100, 200)
 
 		tt.Must(command.SetSchedule(ctx, change(spec{Every: "5s"})))
 		until(w, 9)
@@ -132,8 +132,8 @@ func TestAMistakeNamesItsFieldAndChangesNothing(t *testing.T) {
 				t.Errorf("%.80v: %v, want a mistake in %s", bad, err, field)
 			}
 		}
-		tt.Want(t, "dates", next(t, n, 2), 10, 20)
-		_, err := n.PauseSchedule(t.Context(), service.ScheduleChange{Hook: "wrok"})
+		tt.Want(t, "dates", next(t, n), 10, 20)
+		_, err := n.PauseSchedule(t.Context(), service.ScheduleChange{Hook: "worke"})
 		if problem.KindOf(err) != problem.NotFound || !strings.Contains(err.Error(), `"work"`) {
 			t.Errorf("a misspelt hook: %v", err)
 		}

@@ -226,7 +226,7 @@ func TestCountingFromTheFinish(t *testing.T) {
 		until(w, 24)
 		n.Stop()
 		n = w.Open(engine.AllWork)
-		tt.Want(t, "next dates", next(t, n, 2), 33, 43)
+		tt.Want(t, "next dates", next(t, n), 33, 43)
 		until(w, 60)
 		tt.Want(t, "runs", runs(w), "10@10", "33@33", "56@56")
 	})
@@ -252,4 +252,3 @@ func TestAFailedRunAlertsAndWaitsForTheNextDate(t *testing.T) {
 		tt.Want(t, "where windows begin", froms, 0, 10, 10)
 	})
 }
-
