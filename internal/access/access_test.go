@@ -94,6 +94,8 @@ func methods(t *testing.T, server *apitest.Server) map[string]method {
 		"ResetSchedule":  operator(with(schedule)),
 		"Alerts":         viewer(with(service.AlertFilter{}, page), with(service.AlertFilter{Project: "alpha"}, page)),
 		"ErrorKinds":     viewer(with(""), with("alpha")),
+		"ArchivedJobs":   viewer(lists...),
+		"ExportArchive":  viewer(with(job.Filter{Project: "alpha"})),
 		"Projects":       viewer(with()),
 		"Audit":          viewer(with(service.AuditFilter{}, page), with(service.AuditFilter{Project: "alpha"}, page)),
 		"CreateToken":    admin(with(service.Caller{Name: "new", Role: service.Operator, Project: "alpha"})),

@@ -71,7 +71,8 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		return nil, err
 	}
 	a.warden = command.OpenWarden(a.dir.Join("processes"))
-	a.Core, err = core.Open(ctx, cmp.Or(options.Database, a.dir.Join(storeFile)), a, engine.Options{
+	retention := core.Retention{Folder: a.dir.Join("archive"), Keep: a.keeps}
+	a.Core, err = core.Open(ctx, cmp.Or(options.Database, a.dir.Join(storeFile)), a, retention, engine.Options{
 		Scope: a.scope(), Logger: options.Logger, Observers: options.Observers, BeforeRecovery: a.warden.Sweep,
 	})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ecluse/ecluse/internal/config"
 	"github.com/ecluse/ecluse/internal/engine"
@@ -96,6 +97,15 @@ func (a *App) Ready(projectName, name string) error {
 		}
 	}
 	return nil
+}
+
+// keeps says how long each project's finished work stays in the store.
+func (a *App) keeps() map[string]time.Duration {
+	keeps := map[string]time.Duration{}
+	for _, project := range a.loaded.Load().projects {
+		keeps[project.Name] = project.Keep
+	}
+	return keeps
 }
 
 // declare makes a catalog the one in force, or changes nothing.

@@ -59,6 +59,11 @@ func (c *cli) reportOne(s service.Service, w *work, id job.BatchID) reporter {
 }
 
 func (c *cli) reportBatch(ctx context.Context, s service.Service, batch job.Batch) error {
+	if batch.ArchivedIn != "" {
+		summarise(c.stdout, batch)
+		c.stdout.Print("It has been archived. Its jobs: ", c.hint("audit", "--jobs", "--batch", batch.ID))
+		return nil
+	}
 	all := batch.Plus(batch.FollowUps)
 	if all.Total <= smallBatch && all.Queued < all.Total {
 		jobs, err := jobsMatching(ctx, s, job.Filter{Batch: batch.ID}).first(smallBatch)

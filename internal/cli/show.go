@@ -93,6 +93,7 @@ func factsOfJob(detail service.Detail, zone *time.Location) *facts {
 	f.add("Created", stamp(detail.CreatedAt, zone))
 	f.add("Due", stamp(detail.DueAt, zone))
 	f.add("Ended", stamp(detail.EndedAt, zone))
+	f.add("Archived", detail.ArchivedIn)
 	f.add("Waiting", detail.Waiting)
 	if detail.State != job.Succeeded {
 		f.add("Progress", stepOf(detail.Job))

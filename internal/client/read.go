@@ -61,9 +61,13 @@ func (c *Client) Batch(ctx context.Context, id job.BatchID) (job.Batch, error) {
 }
 
 func (c *Client) Jobs(ctx context.Context, filter job.Filter, page service.Page) (service.List[job.Job], error) {
+	return call[service.List[job.Job]](ctx, c, get("/jobs", jobsQuery(filter, page)))
+}
+
+func jobsQuery(filter job.Filter, page service.Page) query {
 	q := workQuery(filter, page)
 	q["id"], q["batch"], q["partial"] = commas(filter.IDs), text(filter.Batch), text(filter.Partial)
-	return call[service.List[job.Job]](ctx, c, get("/jobs", q))
+	return q
 }
 
 func (c *Client) Batches(ctx context.Context, filter job.Filter, page service.Page) (service.List[job.Batch], error) {

@@ -12,10 +12,7 @@ import (
 
 	"github.com/ecluse/ecluse/internal/calendar"
 	"github.com/ecluse/ecluse/internal/job"
-	"github.com/ecluse/ecluse/internal/units"
 )
-
-const defaultKeep = 30 * units.Day
 
 // Project is one file.
 type Project struct {
@@ -54,7 +51,7 @@ func (r *reader) readProject(root *yaml.Node, dir, defaultName string) {
 	r.nameLine = f.get("project").line
 	project.Name = readName(f, defaultName)
 	project.Location = or(parsed(f.get("timezone"), "a time zone", calendar.ParseZone), time.UTC)
-	project.Keep = or(f.get("keep").duration(time.Second), defaultKeep)
+	project.Keep = or(f.get("keep").duration(time.Second), job.DefaultKeep)
 	project.Repos = named(f.get("repos"), readRepo)
 	project.Queues = named(f.get("queues"), readQueue)
 	if project.Queues[job.DefaultQueue] == nil {

@@ -8,9 +8,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"path/filepath"
 	"sync"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/archive"
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/figures"
 	"github.com/ecluse/ecluse/internal/local"
@@ -27,13 +29,27 @@ type Core struct {
 
 	logger         *slog.Logger
 	figures        *figures.Recorder
+	keeper         archive.Keeper
 	background     sync.WaitGroup
 	lifetime       context.Context
 	stopBackground context.CancelFunc
 }
 
+// Retention says where finished work goes, and when. With no folder, it stays in the store.
+type Retention struct {
+	Folder string
+	// Keep is asked once the core serves, by project.
+	Keep func() map[string]time.Duration
+}
+
 // Open opens a database and starts its engine.
-func Open(ctx context.Context, database string, catalog local.Catalog, options engine.Options) (*Core, error) {
+func Open(ctx context.Context, database string, catalog local.Catalog, retention Retention, options engine.Options) (*Core, error) {
+	if retention.Folder != "" {
+		var err error
+		if retention.Folder, err = filepath.Abs(retention.Folder); err != nil {
+			return nil, err
+		}
+	}
 	s, err := store.Open(ctx, database)
 	if err != nil {
 		return nil, err
@@ -48,13 +64,20 @@ func Open(ctx context.Context, database string, catalog local.Catalog, options e
 		Service: local.New(e, catalog), Scheduler: schedule.New(e, catalog, schedule.Options{Logger: options.Logger}), Engine: e,
 		logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)), figures: recorder,
 	}
+	c.keeper = archive.Keeper{Archive: archive.Archive{Folder: retention.Folder, Store: s}, Engine: e, Keep: retention.Keep, Logger: c.logger}
+	c.ReadArchive(c.keeper.Archive)
 	recorder.Start(e)
 	c.lifetime, c.stopBackground = context.WithCancel(context.WithoutCancel(ctx))
 	return c, nil
 }
 
 // Serve starts what a long-lived process does by itself.
-func (c *Core) Serve() { c.Go(c.Fire) }
+func (c *Core) Serve() {
+	c.Go(c.Fire)
+	if c.keeper.Folder != "" {
+		c.Go(c.keeper.Run)
+	}
+}
 
 // Go runs a task in the background. Its context ends at Close, which waits for it.
 func (c *Core) Go(task func(ctx context.Context)) { c.background.Go(func() { task(c.lifetime) }) }

@@ -3,6 +3,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -30,6 +31,14 @@ type Config struct {
 	Archive  string
 }
 
+func (c Config) retention() core.Retention {
+	if c.Archive == "" && store.IsFile(c.Database) {
+		c.Archive = c.Database + "-archive"
+	}
+	keeps := map[string]time.Duration{c.Project: cmp.Or(c.Keep, job.DefaultKeep)}
+	return core.Retention{Folder: c.Archive, Keep: func() map[string]time.Duration { return keeps }}
+}
+
 // Engine has no exported field, so that package ecluse can define its own
 // type on it, and package server can convert that back.
 type Engine struct {
@@ -55,11 +64,14 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 	if err := job.CheckName(config.Project); err != nil {
 		return nil, err
 	}
+	if config.Keep < 0 {
+		return nil, problem.New(problem.Invalid, "Keep cannot be negative: leave it zero for 30 days")
+	}
 	e := &Engine{project: config.Project}
 	e.hooks.Store(&map[string]Hook{})
 	e.service = &Service{owner: e}
 	var err error
-	e.service.Core, err = core.Open(ctx, config.Database, e.service, engine.Options{Scope: engine.AllWork, Logger: config.Logger})
+	e.service.Core, err = core.Open(ctx, config.Database, e.service, config.retention(), engine.Options{Scope: engine.AllWork, Logger: config.Logger})
 	if err != nil {
 		return nil, err
 	}

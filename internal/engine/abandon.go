@@ -43,7 +43,7 @@ func (tx *Tx) purge(batch job.BatchID) bool {
 			return false
 		}
 	}
-	tx.DeleteBatch(batch)
+	tx.DeleteBatches(batch)
 	return true
 }
 

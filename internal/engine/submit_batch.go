@@ -219,7 +219,7 @@ func (f *filling) seal(tx *Tx) error {
 	}
 	lanes := tx.Snapshot().BatchLanes(row.ID)
 	if f.queued == 0 && f.DropEmpty {
-		tx.DeleteBatch(row.ID)
+		tx.DeleteBatches(row.ID)
 		row.ID = 0
 	} else {
 		tx.PutBatch(row)

@@ -77,6 +77,7 @@ func New(options Options) *API {
 	a.routeSchedules()
 	a.routeAlerts()
 	a.routeFigures()
+	a.routeArchive()
 	a.routeProjects()
 	a.routeTokens()
 	operations.Handle("/", a.unmatched(operations))

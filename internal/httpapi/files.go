@@ -10,6 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/wire"
 )
 
@@ -61,14 +62,22 @@ func (a *API) getArtifact(ctx context.Context, params *artifactParams) (*huma.St
 		return nil, err
 	}
 	content, err := a.service.Artifact(ctx, id, params.Name)
+	return a.download(ctx, content, artifactType, path.Base(params.Name)), err
+}
+
+// download sends content as a file, and closes it.
+func (a *API) download(ctx context.Context, content io.ReadCloser, mediaType, name string) *huma.StreamResponse {
 	return &huma.StreamResponse{Body: func(reply huma.Context) {
 		defer content.Close()
 		exchangeOf(ctx).allowWriting(a.limits.LongTransfer)
-		reply.SetHeader("Content-Type", artifactType)
+		reply.SetHeader("Content-Type", mediaType)
 		reply.SetHeader("Content-Security-Policy", inertPolicy)
-		reply.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(params.Name)}))
+		reply.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 		if _, err := io.Copy(reply.BodyWriter(), content); err != nil {
+			if problem.KindOf(err) != "" {
+				a.logger.Error("a download was cut short", "file", name, "error", err)
+			}
 			panic(http.ErrAbortHandler) // Part of a file must not pass for the whole.
 		}
-	}}, err
+	}}
 }

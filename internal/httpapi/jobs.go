@@ -64,7 +64,6 @@ type WorkQuery struct {
 	Trigger job.Trigger `query:"trigger"`
 	States  []string    `query:"state,explode" doc:"Any of these states"`
 	PeriodQuery
-	PageQuery
 }
 
 func (q WorkQuery) filter() job.Filter {
@@ -75,27 +74,45 @@ func (q WorkQuery) filter() job.Filter {
 	return filter
 }
 
-type jobsQuery struct {
+// JobFilterQuery filters jobs.
+type JobFilterQuery struct {
 	WorkQuery
 	IDs     []string `query:"id,explode" doc:"Any of these jobs"`
 	Batch   string   `query:"batch"`
 	Partial bool     `query:"partial" doc:"Only jobs that ended badly after an attempt had started"`
 }
 
-func (a *API) listJobs(ctx context.Context, query *jobsQuery) (none service.List[job.Job], err error) {
-	filter := query.filter()
-	filter.Partial = query.Partial
-	if filter.IDs, err = parseEach("id", query.IDs, job.ParseID); err != nil {
-		return none, err
+func (q JobFilterQuery) filter() (filter job.Filter, err error) {
+	filter = q.WorkQuery.filter()
+	filter.Partial = q.Partial
+	if filter.IDs, err = parseEach("id", q.IDs, job.ParseID); err != nil || q.Batch == "" {
+		return filter, err
 	}
-	if query.Batch != "" {
-		if filter.Batch, err = job.ParseBatchID(query.Batch); err != nil {
-			return none, problem.InField("batch", err)
-		}
+	if filter.Batch, err = job.ParseBatchID(q.Batch); err != nil {
+		return filter, problem.InField("batch", err)
+	}
+	return filter, nil
+}
+
+type (
+	jobsQuery struct {
+		JobFilterQuery
+		PageQuery
+	}
+	batchesQuery struct {
+		WorkQuery
+		PageQuery
+	}
+)
+
+func (a *API) listJobs(ctx context.Context, query *jobsQuery) (none service.List[job.Job], err error) {
+	filter, err := query.filter()
+	if err != nil {
+		return none, err
 	}
 	return listed(a.service.Jobs(ctx, filter, query.page()))
 }
 
-func (a *API) listBatches(ctx context.Context, query *WorkQuery) (service.List[job.Batch], error) {
+func (a *API) listBatches(ctx context.Context, query *batchesQuery) (service.List[job.Batch], error) {
 	return listed(a.service.Batches(ctx, query.filter(), query.page()))
 }

@@ -27,6 +27,8 @@ type Batch struct {
 	OpensAt   time.Time `json:"opens_at,omitzero"`
 	CreatedAt time.Time `json:"created_at"`
 	EndedAt   time.Time `json:"ended_at,omitzero"`
+	// ArchivedIn is the file of the archive that holds it, once it has left the store.
+	ArchivedIn string `json:"archived_in,omitempty"`
 }
 
 // Tally counts jobs by state. Running includes those being cancelled.
@@ -54,6 +56,12 @@ func (t Tally) Plus(other Tally) Tally {
 func (t *Tally) Move(from, to State) {
 	*t.of(from)--
 	*t.of(to)++
+}
+
+// Remove stops counting one job.
+func (t *Tally) Remove(state State) {
+	*t.of(state)--
+	t.Total--
 }
 
 // In counts the jobs in one state.

@@ -92,6 +92,8 @@ type Job struct {
 	// StartedAt is when the latest attempt started.
 	StartedAt time.Time `json:"started_at,omitzero"`
 	EndedAt   time.Time `json:"ended_at,omitzero"`
+	// ArchivedIn is the file of the archive that holds it, once it has left the store.
+	ArchivedIn string `json:"archived_in,omitempty"`
 }
 
 // Progress is how far an attempt says it has come.

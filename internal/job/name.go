@@ -27,6 +27,9 @@ func CheckName(name string) error {
 // DefaultQueue is the queue of hooks that name none. Every project has it.
 const DefaultQueue = "default"
 
+// DefaultKeep is how long finished jobs stay in the store, unless a project says otherwise.
+const DefaultKeep = 30 * 24 * time.Hour
+
 // DefaultLimits are those of DefaultQueue, unless a project declares it.
 func DefaultLimits() gate.Limits {
 	return gate.Limits{Concurrency: 3, MinDelay: 200 * time.Millisecond, Adaptive: true}

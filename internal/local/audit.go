@@ -3,6 +3,7 @@ package local
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/engine"
@@ -31,14 +32,21 @@ func Record(ctx context.Context, tx *engine.Tx, entry service.AuditEntry) error 
 	return nil
 }
 
-// Audit implements service.Auditor.
+// Audit implements service.Auditor. An entry that moves to the archive meanwhile is listed once.
 func (s *Service) Audit(ctx context.Context, filter service.AuditFilter, page service.Page) (service.List[service.AuditEntry], error) {
-	return paged(ctx, s.store, page, filter.Until, func(v *store.View, until time.Time, limit int) (entries []service.AuditEntry) {
-		for _, e := range v.Audit(filter.Project, filter.Since, until, limit) {
-			entries = append(entries, service.AuditEntry{
-				Change: service.Change(e.Change), Project: e.Project, Action: e.Action, Subject: e.Subject, Detail: e.Detail,
-			})
+	return pageOf(page, filter.Until, func(until time.Time, limit int) ([]service.AuditEntry, error) {
+		stored, err := store.Get(ctx, s.store, func(v *store.View) []store.AuditEntry { return v.Audit(filter.Project, filter.Since, until, limit) })
+		if err != nil {
+			return nil, err
 		}
-		return entries
+		if filter.Until = until; len(stored) == limit {
+			filter.Since = stored[limit-1].At
+		}
+		entries, err := s.archive.Audit(ctx, filter, limit)
+		for _, entry := range stored {
+			entries = append(entries, entry.Public())
+		}
+		slices.SortFunc(entries, func(a, b service.AuditEntry) int { return b.At.Compare(a.At) })
+		return slices.CompactFunc(entries, func(a, b service.AuditEntry) bool { return a.At.Equal(b.At) }), err
 	}, func(e service.AuditEntry) time.Time { return e.At })
 }

@@ -101,7 +101,7 @@ func (s *Service) selection(ctx context.Context, request service.Selection, filt
 	} else if project == "" {
 		project, _ = s.catalog.Resolve("") // With several projects, the entry belongs to none.
 	}
-	return filter, project, err
+	return filter, project, s.explainArchived(ctx, filter, err)
 }
 
 // named checks that the jobs and batch which a filter names exist in its project, and collects their projects.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/ecluse/ecluse/internal/archive"
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
@@ -23,20 +24,38 @@ func (s *Service) Log(ctx context.Context, id job.ID, offset int64) (part servic
 		}
 		return err
 	})
-	return part, err
+	return orArchived(ctx, s, id, part, err, func(record *archive.Job) (service.LogPart, error) {
+		log := record.Log()
+		return service.LogPart{Data: log[min(max(offset, 0), int64(len(log))):], Complete: true}, nil
+	})
 }
 
 // Artifact implements service.Reader.
-func (s *Service) Artifact(ctx context.Context, id job.ID, name string) (io.ReadCloser, error) {
-	artifacts, err := store.Get(ctx, s.store, func(v *store.View) []job.Artifact { return v.Artifacts(id) })
-	if err != nil {
-		return nil, err
-	}
+func (s *Service) Artifact(ctx context.Context, id job.ID, name string) (content io.ReadCloser, err error) {
+	err = s.store.Read(ctx, func(v *store.View) error {
+		if _, err := record(v, id, store.WithoutPayload); err != nil {
+			return err
+		}
+		artifact, err := artifactOf(id, v.Artifacts(id), name)
+		if err == nil {
+			content = io.NopCloser(&artifactReader{ctx: ctx, store: s.store, id: id, Artifact: artifact})
+		}
+		return err
+	})
+	return orArchived(ctx, s, id, content, err, func(record *archive.Job) (io.ReadCloser, error) {
+		if _, err := artifactOf(id, record.Artifacts, name); err != nil {
+			return nil, err
+		}
+		return s.archive.Artifact(record, name)
+	})
+}
+
+func artifactOf(id job.ID, artifacts []job.Artifact, name string) (job.Artifact, error) {
 	i := slices.IndexFunc(artifacts, func(a job.Artifact) bool { return a.Name == name })
 	if i < 0 {
-		return nil, problem.New(problem.NotFound, "job %s has no artifact %q", id, name)
+		return job.Artifact{}, problem.New(problem.NotFound, "job %s has no artifact %q", id, name)
 	}
-	return io.NopCloser(&artifactReader{ctx: ctx, store: s.store, id: id, Artifact: artifacts[i]}), nil
+	return artifacts[i], nil
 }
 
 // artifactReader reads a part at a time, so that a slow reader holds no connection.

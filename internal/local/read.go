@@ -1,11 +1,12 @@
 package local
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/archive"
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
@@ -36,7 +37,7 @@ func (s *Service) Job(ctx context.Context, id job.ID) (found job.Job, err error)
 		}
 		return err
 	})
-	return found, err
+	return orArchived(ctx, s, id, found, err, jobOf)
 }
 
 // Wait implements service.Reader.
@@ -49,7 +50,7 @@ func (s *Service) Wait(ctx context.Context, id job.ID) (found job.Job, err error
 		found = v.Jobs([]store.Record{*r})[0]
 		return true, nil
 	})
-	return found, err
+	return orArchived(ctx, s, id, found, err, jobOf)
 }
 
 // Jobs implements service.Reader.
@@ -78,10 +79,14 @@ func (s *Service) Batch(ctx context.Context, id job.BatchID) (job.Batch, error) 
 	if err != nil {
 		return job.Batch{}, err
 	}
-	if len(found) == 0 {
-		return job.Batch{}, notFound("batch", id)
+	if len(found) > 0 {
+		return found[0], nil
 	}
-	return found[0], nil
+	archived, err := s.archive.Batch(ctx, id)
+	if archived == nil {
+		return job.Batch{}, cmp.Or(err, notFound("batch", id))
+	}
+	return *archived, nil
 }
 
 // Batches implements service.Reader.
@@ -104,10 +109,7 @@ func (s *Service) Detail(ctx context.Context, id job.ID) (detail service.Detail,
 		}
 		detail.Job = explain(v, s.store.Now()).jobs([]store.Record{*r})[0]
 		detail.Tries, detail.Artifacts = v.Tries(r), v.Artifacts(id)
-		if r.Origin == nil {
-			return nil
-		}
-		return json.Unmarshal(r.Origin, &detail.Origin)
+		return r.DecodeOrigin(&detail.Origin)
 	})
-	return detail, err
+	return orArchived(ctx, s, id, detail, err, func(record *archive.Job) (service.Detail, error) { return record.Detail, nil })
 }

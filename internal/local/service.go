@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/archive"
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
@@ -28,6 +29,7 @@ type Service struct {
 	store   *store.Store
 	catalog Catalog
 	hub     *hub
+	archive archive.Archive
 }
 
 // New returns the service over an engine.
@@ -35,11 +37,20 @@ func New(e *engine.Engine, catalog Catalog) *Service {
 	return &Service{engine: e, store: e.Store(), catalog: catalog, hub: newHub(e)}
 }
 
-// paged reads one page of a list that is ordered by time, newest first. A
-// cursor is the time of the last item, which no other item shares.
+// paged is pageOf a list in the store.
 func paged[T any](
 	ctx context.Context, s *store.Store, page service.Page, until time.Time,
 	read func(v *store.View, until time.Time, limit int) []T, timeOf func(T) time.Time,
+) (service.List[T], error) {
+	return pageOf(page, until, func(until time.Time, limit int) ([]T, error) {
+		return store.Get(ctx, s, func(v *store.View) []T { return read(v, until, limit) })
+	}, timeOf)
+}
+
+// pageOf reads one page of a list that is ordered by time, newest first. A
+// cursor is the time of the last item, which no other item shares.
+func pageOf[T any](
+	page service.Page, until time.Time, read func(until time.Time, limit int) ([]T, error), timeOf func(T) time.Time,
 ) (list service.List[T], err error) {
 	if page.Limit < 0 || page.Limit > service.MaxPageSize {
 		return list, problem.InField("limit", problem.New(problem.Invalid, "a page holds 1 to %d items", service.MaxPageSize))
@@ -56,7 +67,7 @@ func paged[T any](
 			until = last
 		}
 	}
-	items, err := store.Get(ctx, s, func(v *store.View) []T { return read(v, until, page.Limit+1) })
+	items, err := read(until, page.Limit+1)
 	if len(items) > page.Limit {
 		items = items[:page.Limit]
 		list.Next = cursorOf(timeOf(items[page.Limit-1]))

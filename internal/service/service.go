@@ -19,5 +19,6 @@ type Service interface {
 	Charts
 	Sheets
 	Auditor
+	Archives
 	Tokens
 }

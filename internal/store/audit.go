@@ -1,11 +1,20 @@
 package store
 
-import "time"
+import (
+	"time"
+
+	"github.com/ecluse/ecluse/internal/service"
+)
 
 // AuditEntry is one thing that an operator did. No two have the same time.
 type AuditEntry struct {
 	Change
 	Project, Action, Subject, Detail string
+}
+
+// Public is the entry as users see it.
+func (e *AuditEntry) Public() service.AuditEntry {
+	return service.AuditEntry{Change: service.Change(e.Change), Project: e.Project, Action: e.Action, Subject: e.Subject, Detail: e.Detail}
 }
 
 // AddAudit records an entry, as made now.
@@ -19,8 +28,11 @@ func (v *View) Audit(project string, since, until time.Time, limit int) []AuditE
 		until = Never()
 	}
 	where := conditions{}.and("id >= ? AND id < ?", stamp(since), stamp(until)).ifSet("project = ?", project)
+	return v.auditWhere(where.text+" ORDER BY id DESC LIMIT ?", append(where.args, limit)...)
+}
+
+func (v *View) auditWhere(condition string, args ...any) []AuditEntry {
 	return list(v, func(e *AuditEntry) []any {
 		return []any{moment(&e.At), &e.Project, &e.By, &e.Action, &e.Subject, &e.Detail, &e.Reason}
-	}, "SELECT id, project, actor, action, subject, detail, reason FROM audit WHERE "+where.text+" ORDER BY id DESC LIMIT ?",
-		append(where.args, limit)...)
+	}, "SELECT id, project, actor, action, subject, detail, reason FROM audit WHERE "+condition, args...)
 }

@@ -53,11 +53,11 @@ func (tx *Tx) PutBatch(b BatchRow) {
 		int64(b.ID), b.Project, string(b.Trigger), b.Title, b.Skipped, int64(b.Filler), b.Exclusive, string(b.State), stamp(b.Ended))
 }
 
-// DeleteBatch removes a batch whose jobs have been deleted, with its lanes.
-func (tx *Tx) DeleteBatch(id job.BatchID) {
+// DeleteBatches removes batches whose jobs have been deleted, with their lanes.
+func (tx *Tx) DeleteBatches(ids ...job.BatchID) {
 	tx.flush()
-	tx.send("DELETE FROM lanes WHERE batch = ?", int64(id))
-	tx.send("DELETE FROM batches WHERE id = ?", int64(id))
+	tx.send("DELETE FROM lanes WHERE batch IN ({rows})", idRows(ids))
+	tx.send("DELETE FROM batches WHERE id IN ({rows})", idRows(ids))
 }
 
 // Batches returns the batches that exist among ids, newest first.

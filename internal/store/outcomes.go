@@ -72,9 +72,12 @@ func (tx *Tx) AddTries(tries []FailedTry) {
 
 // Tries lists a job's attempts, oldest first.
 func (v *View) Tries(r *Record) []job.Try {
-	tries := list(v, func(t *job.Try) []any {
-		return []any{&t.Number, moment(&t.StartedAt), moment(&t.EndedAt), &t.Outcome, &t.Error}
-	}, "SELECT number, started, ended, outcome, error FROM tries WHERE job = ? ORDER BY number", int64(r.ID))
+	var tries []job.Try
+	if r.State != job.Succeeded || r.Attempts > 1 {
+		tries = list(v, func(t *job.Try) []any {
+			return []any{&t.Number, moment(&t.StartedAt), moment(&t.EndedAt), &t.Outcome, &t.Error}
+		}, "SELECT number, started, ended, outcome, error FROM tries WHERE job = ? ORDER BY number", int64(r.ID))
+	}
 	if r.Attempts > len(tries) {
 		tries = append(tries, job.Try{Number: r.Attempts, StartedAt: r.Started, EndedAt: r.Ended, Outcome: string(r.State)})
 	}

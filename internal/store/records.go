@@ -66,6 +66,14 @@ func (r *Record) Remembered() Memo {
 	return *r.Memo
 }
 
+// DecodeOrigin reads the record's origin, if it has one.
+func (r *Record) DecodeOrigin(origin *job.Origin) error {
+	if r.Origin == nil {
+		return nil
+	}
+	return json.Unmarshal(r.Origin, origin)
+}
+
 // Payload says whether to read the large parts of a record: input, origin and result.
 type Payload bool
 
