@@ -65,6 +65,7 @@ func methods(t *testing.T, server *apitest.Server) map[string]method {
 		"Run":         operator(with(service.RunRequest{Project: "alpha", Hook: "echo"})),
 		"Backfill":    operator(with(service.BackfillRequest{Project: "alpha"})),
 		"Push":        operator(with(service.PushRequest{Project: "alpha"})),
+		"Search":      operator(with(service.SearchRequest{Project: "alpha", Hook: "echo", Question: "why"})),
 		"Cancel":      operator(selections...),
 		"Retry":       operator(selections...),
 		"Resume":      operator(with(batch.ID)),

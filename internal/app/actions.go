@@ -15,11 +15,15 @@ import (
 )
 
 func (a *App) action(c *catalog, project *config.Project, hook *config.Hook) (job.Action, error) {
-	switch {
-	case hook.Unset != nil && hook.On.Alert != nil:
+	switch unset := c.unset(hook); {
+	case unset != nil && hook.On.Alert != nil:
 		return nil, nil // its notices wait for a process that can send them
-	case hook.Unset != nil:
-		return unrunnable{hook.Unset}, nil
+	case unset != nil:
+		return unrunnable{unset}, nil
+	case hook.Agent != nil:
+		return a.agent(project, hook), nil
+	case hook.Index != nil:
+		return a.index(project, hook), nil
 	case hook.Notify != nil:
 		return notify.New(project, hook, a.client)
 	case hook.HTTP != nil:

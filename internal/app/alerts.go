@@ -21,7 +21,7 @@ func (a *App) sendNotices(ctx context.Context) {
 	var notices []job.Filter
 	for _, project := range loaded.projects {
 		for name, hook := range project.Hooks {
-			if hook.On.Alert != nil && hook.Unset == nil {
+			if hook.On.Alert != nil && loaded.unset(hook) == nil {
 				notices = append(notices, job.Filter{
 					Project: project.Name, Hook: name, Trigger: job.TriggerAlert, Since: a.openedAt, States: []job.State{job.Queued, job.Running},
 				})

@@ -5,6 +5,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
 	"sync/atomic"
@@ -50,6 +51,8 @@ type App struct {
 	pushes *push.Watcher
 	// jobGateway serves the gateway to this process's own attempts.
 	jobGateway *gateway.Loopback
+	// ownKey opens the gateway to a search. It never leaves this process.
+	ownKey string
 	// openedAt is on the store's clock.
 	openedAt time.Time
 	// loaded is replaced whole when the files change.
@@ -61,7 +64,7 @@ var _ service.Service = (*App)(nil)
 // Open loads the project files and starts the engine.
 func Open(ctx context.Context, options Options) (*App, error) {
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
-	a := &App{options: options, client: httpcall.NewClient()}
+	a := &App{options: options, client: httpcall.NewClient(), ownKey: rand.Text()}
 	files := fingerprint(options.Configs)
 	loaded, err := a.read()
 	if err != nil {

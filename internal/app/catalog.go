@@ -58,6 +58,14 @@ func (c *catalog) queue(qualified string) *config.Queue {
 	return project.Queues[name]
 }
 
+// unset is the error for the variables that a hook's action lacks, or the gateway that it calls.
+func (c *catalog) unset(hook *config.Hook) error {
+	if hook.Unset != nil || hook.Via == "" {
+		return hook.Unset
+	}
+	return c.queue(hook.Via).Unset
+}
+
 func findHook(project *config.Project, name string) (*config.Hook, error) {
 	if hook := project.Hooks[name]; hook != nil {
 		return hook, nil
@@ -77,7 +85,8 @@ func (a *App) Resolve(name string) (string, error) {
 
 // Ready implements local.Catalog: the hook and its follow-ups have all their variables.
 func (a *App) Ready(projectName, name string) error {
-	project, err := a.loaded.Load().project(projectName)
+	c := a.loaded.Load()
+	project, err := c.project(projectName)
 	if err != nil {
 		return err
 	}
@@ -87,8 +96,8 @@ func (a *App) Ready(projectName, name string) error {
 		if err != nil {
 			return err
 		}
-		if hook.Unset != nil {
-			return hook.Unset
+		if err := c.unset(hook); err != nil {
+			return err
 		}
 		for _, next := range []string{hook.Then, hook.OnCancel, hook.OnFailure} {
 			if next != "" && !slices.Contains(needed, next) {

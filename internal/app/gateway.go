@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"slices"
@@ -16,7 +17,7 @@ import (
 // Gateway is the handler for gateway.Prefix. It takes job tokens, and the API
 // tokens that tokens knows unless that is nil.
 func (a *App) Gateway(tokens service.Authenticator) http.Handler {
-	return gateway.New(gateway.Options{Engine: a.engine, Upstream: a.upstream, Authenticator: tokens, Sender: a.client})
+	return gateway.New(gateway.Options{Engine: a.engine, Upstream: a.upstream, Authenticator: tokens, OwnKey: a.ownKey, Sender: a.client})
 }
 
 // route is a gateway's upstream, or why it cannot be used.
@@ -47,7 +48,7 @@ func routes(projects []*config.Project) map[string]route {
 // queuesUsed lists the qualified names of the queues that a project's hooks name.
 func queuesUsed(project *config.Project) (queues []string) {
 	for _, hook := range project.Hooks {
-		queues = append(queues, hook.Queue)
+		queues = append(queues, hook.Queue, cmp.Or(hook.Via, hook.Queue))
 	}
 	slices.Sort(queues)
 	return slices.Compact(queues)

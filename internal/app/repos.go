@@ -9,6 +9,8 @@ import (
 	"github.com/ecluse/ecluse/internal/gitrepo"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/spelling"
+	"github.com/ecluse/ecluse/internal/trigger/plan"
+	"github.com/ecluse/ecluse/retry"
 )
 
 // repos opens the repositories of one project.
@@ -46,7 +48,7 @@ func (r repos) Dir(ctx context.Context, name, commit string) (string, error) {
 	if r.project.Repos[name].Local {
 		return repo.Dir(), nil // nothing can be fetched, so no job should pay for a run of git
 	}
-	return repo.Dir(), repo.Need(ctx, commit)
+	return repo.Dir(), judgeFetch(repo.Need(ctx, commit))
 }
 
 // Checkout implements command.Repos.
@@ -55,5 +57,36 @@ func (r repos) Checkout(ctx context.Context, name, commit, into string) error {
 	if err != nil {
 		return err
 	}
-	return repo.Checkout(ctx, commit, into)
+	return judgeFetch(repo.Checkout(ctx, commit, into))
+}
+
+// at opens a repo in which a commit can be read.
+func (r repos) at(ctx context.Context, name, commit string) (*gitrepo.Repo, error) {
+	repo, err := r.open(name)
+	if err != nil {
+		return nil, err
+	}
+	return repo, judgeFetch(repo.Need(ctx, commit))
+}
+
+// tip fetches a branch, or for "" the default one.
+func (r repos) tip(ctx context.Context, name, branch string) (_ *gitrepo.Repo, commit string, _ error) {
+	repo, err := r.open(name)
+	if err != nil {
+		return nil, "", err
+	}
+	refs, err := repo.Sync(ctx)
+	if err != nil {
+		return nil, "", judgeFetch(err)
+	}
+	ref, err := plan.FindBranch(repo, refs, branch)
+	return repo, refs.Tip(ref), err
+}
+
+// judgeFetch gives a repo that is out of reach another attempt.
+func judgeFetch(err error) error {
+	if problem.KindOf(err) == problem.Unavailable {
+		return retry.Transient(err)
+	}
+	return err
 }

@@ -30,6 +30,7 @@ func (c *cli) root() *cobra.Command {
 		c.showCommand(),
 		c.logsCommand(),
 		c.watchCommand(),
+		c.searchCommand(),
 	)
 	addGroup(root, "Steer",
 		c.cancelCommand(),

@@ -34,6 +34,10 @@ type Hook struct {
 	Run    *Run
 	HTTP   *HTTP
 	Notify *Notify
+	Agent  *Agent
+	Index  *Index
+	// Via is the gateway that an agent or an index calls, as "project/name".
+	Via string
 
 	// Unset is the error for the variables that the action lacks. While it is
 	// not nil, the action must not run.
@@ -47,6 +51,8 @@ func actions() map[string]func(*Hook, *fields) {
 		"run":    readRun,
 		"http":   readHTTP,
 		"notify": readNotify,
+		"agent":  readAgent,
+		"index":  readIndex,
 	}
 }
 

@@ -13,6 +13,9 @@ import (
 // hook starts a file whose fourth line is the first key of a hook.
 const hook = "repos: {app: .}\nhooks:\n  a:\n    "
 
+// gateway ends a file with a queue that has an upstream.
+const gateway = "\nqueues: {ai: {upstream: {url: 'https://example.com'}}}"
+
 func TestEachMistakeGetsOneMessageOnItsLine(t *testing.T) {
 	laughs := []string{"x-0: &n0 [a, a]"}
 	for i := range 25 {
@@ -57,6 +60,19 @@ func TestEachMistakeGetsOneMessageOnItsLine(t *testing.T) {
 		{hook + "run: echo a: b", 4, `holds ": "`},
 		{hook + "run: ! grep x", 4, "starts with !"},
 		{hook + "run: []", 4, "empty"},
+		{hook + "agent:\n      model: m\n      prompt: p\n      via: default", 7, `queue "default" has no upstream`},
+		{hook + "agent: {via: ia, model: m, prompt: p}" + gateway, 4, `no queue "ia"`},
+		{hook + "agent: {via: ai, model: m}" + gateway, 4, "needs prompt"},
+		{hook + "agent: {via: ai, model: m, prompt: p, repo: ap}" + gateway, 4, `did you mean "app"`},
+		{hook + "agent: {via: ai, model: m, prompt: p, parameters: {stream: true}}" + gateway, 4, "set by ecluse"},
+		{hook + "index: {model: m}", 4, "needs via"},
+		{hook + "index: {via: ai, model: m, batch: 5000}" + gateway, 4, "from 1 to 2048"},
+		{hook + "index: {via: ai, model: m, chunk_bytes: 5}" + gateway, 4, "at least 100"},
+		{hook + "index: {via: ai, model: m, table: t}" + gateway, 4, "only with pgvector"},
+		{hook + "index: {via: ai, model: m, pgvector: localhost}" + gateway, 4, "postgres://"},
+		{hook + "index: {via: ai, model: m, pgvector: 'postgres://', table: a;b}" + gateway, 4, "a-z, 0-9 and _"},
+		{hook + "index: {via: ai, model: m}\n    on: {push: {branches: 'release/*'}}" + gateway, 4, "needs branch"},
+		{hook + "index: {via: ai, model: m, sqlite: i.db}\n  b:\n    index: {via: ai, model: n, sqlite: ./i.db}" + gateway, 6, "same place as hook a"},
 		{hook + "http: {url: 'http://a/'}\n    run: x", 5, "cannot stand beside http"},
 		{hook + "queue: dfeault\n    run: x", 4, `did you mean "default"`},
 		{hook + "then: zzz\n    run: x", 4, `no hook "zzz"`},

@@ -22,6 +22,8 @@ type reader struct {
 	mistakes Mistakes
 	// references are the names that hooks use, checked once all are declared.
 	references []reference
+	// indexes are the hooks so far that say where their index is.
+	indexes []*Hook
 }
 
 func (r *reader) fail(line int, format string, args ...any) {

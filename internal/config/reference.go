@@ -14,27 +14,45 @@ import (
 type reference struct {
 	value
 	name string
-	// toQueue means that name is "project/queue".
-	toQueue bool
+	// toQueue means that name is "project/queue", and toGateway that it needs an upstream.
+	toQueue, toGateway bool
 }
 
 // hookName reads the name of a follow-up, which may be declared further down.
 func (v value) hookName() string {
 	name, ok := v.text()
 	if ok {
-		v.r.references = append(v.r.references, reference{v, name, false})
+		v.r.references = append(v.r.references, reference{value: v, name: name})
 	}
 	return name
 }
 
 // queueName reads "name" or "project/name", and returns the second form.
-func (v value) queueName() string {
+func (v value) queueName() string { return v.queueReference(false) }
+
+// gatewayName is queueName for a queue that must have an upstream.
+func (v value) gatewayName() string { return v.queueReference(true) }
+
+func (v value) queueReference(toGateway bool) string {
 	name, ok := v.text()
 	if !strings.Contains(name, "/") {
 		name = v.r.project.Name + "/" + cmp.Or(name, job.DefaultQueue)
 	}
 	if ok {
-		v.r.references = append(v.r.references, reference{v, name, true})
+		v.r.references = append(v.r.references, reference{v, name, true, toGateway})
+	}
+	return name
+}
+
+// repoName reads the key "repo", which may be left out where there is only one.
+func (f *fields) repoName() string {
+	repos := f.r.project.Repos
+	if !f.get("repo").present() && len(repos) == 1 {
+		return slices.Collect(maps.Keys(repos))[0]
+	}
+	name, ok := f.need("repo").text()
+	if ok {
+		declared(f.get("repo"), "repo", name, repos)
 	}
 	return name
 }
@@ -51,7 +69,9 @@ func (r *reader) checkReferences(projects map[string]*Project) {
 			_, err := parseName(project)
 			used.refuse(err, "a queue's name, or project/queue")
 		} else if owner := r.owner(used.value, project, projects); owner != nil {
-			declared(used.value, "queue", queue, owner.Queues)
+			if found := declared(used.value, "queue", queue, owner.Queues); found != nil && used.toGateway && found.Upstream == nil {
+				used.refuse(fmt.Errorf("queue %q has no upstream: give it one, with the provider's url and key", queue), "a queue with an upstream")
+			}
 		}
 	}
 }

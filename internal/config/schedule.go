@@ -3,8 +3,6 @@ package config
 import (
 	"cmp"
 	"errors"
-	"maps"
-	"slices"
 
 	"go.yaml.in/yaml/v4"
 
@@ -71,15 +69,10 @@ func checkSchedule(spec calendar.Spec, f *fields) {
 }
 
 func readCommits(v value) *Commits {
-	f, repos := v.fields(), v.r.project.Repos
+	f := v.fields()
 	defer f.done()
 	commits := &Commits{Chunk: or(f.get("chunk").count(maxChunk), defaultChunk)}
 	commits.Branch, _ = f.get("branch").text()
-	if !f.get("repo").present() && len(repos) == 1 {
-		commits.Repo = slices.Collect(maps.Keys(repos))[0]
-	} else if name, ok := f.need("repo").text(); ok {
-		commits.Repo = name
-		declared(f.get("repo"), "repo", name, repos)
-	}
+	commits.Repo = f.repoName()
 	return commits
 }

@@ -64,6 +64,11 @@ func (*Service) Push(context.Context, service.PushRequest) ([]service.Look, erro
 	return nil, errNoRepos()
 }
 
+// Search implements service.Searcher.
+func (*Service) Search(context.Context, service.SearchRequest) (service.SearchResult, error) {
+	return service.SearchResult{}, errNoRepos()
+}
+
 // Sheet implements service.Sheets.
 func (s *Service) Sheet(ctx context.Context, request service.SheetRequest) (service.Sheet, error) {
 	return sheet.Maker{Store: s.Engine.Store(), Source: s}.Sheet(ctx, request)

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"crypto/subtle"
 	"errors"
 	"net/http"
 	"slices"
@@ -34,6 +35,10 @@ func (g *Gateway) identify(r *http.Request) (*caller, error) {
 	}
 	if loan, found := g.options.Engine.Borrow(c.token); found {
 		c.loan, c.Role, c.Project = loan, service.Operator, loan.Project()
+		return c, nil
+	}
+	if own := g.options.OwnKey; own != "" && subtle.ConstantTimeCompare([]byte(own), []byte(c.token)) == 1 {
+		c.Role = service.Operator
 		return c, nil
 	}
 	if g.options.Authenticator == nil || strings.HasPrefix(c.token, engine.JobTokenPrefix) {

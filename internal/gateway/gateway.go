@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -18,6 +19,7 @@ import (
 	"github.com/ecluse/ecluse/internal/paced"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
+	"github.com/ecluse/ecluse/internal/units"
 	"github.com/ecluse/ecluse/internal/wire"
 )
 
@@ -31,6 +33,8 @@ type Options struct {
 	Upstream func(project, queue string) (*Upstream, error)
 	// Authenticator recognises API tokens. With nil, only job tokens are taken.
 	Authenticator service.Authenticator
+	// OwnKey, unless empty, is the key of the calls that this process makes outside any job.
+	OwnKey string
 	// Sender makes each attempt, and never repeats one by itself.
 	Sender http.RoundTripper
 }
@@ -73,6 +77,10 @@ func (g *Gateway) serve(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	cost, err := statedCost(r)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := caller.bind(r.Context())
 	defer cancel()
 	r = r.WithContext(ctx)
@@ -81,19 +89,33 @@ func (g *Gateway) serve(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer release()
-	g.forward(w, r, caller, upstream, target)
+	g.forward(w, r, caller, upstream, target, cost)
 	return nil
 }
 
-func (g *Gateway) forward(w http.ResponseWriter, r *http.Request, caller *caller, upstream *Upstream, target *url.URL) {
+// statedCost is zero for a call that states none.
+func statedCost(r *http.Request) (int64, error) {
+	stated := r.Header.Get(wire.CostHeader)
+	if stated == "" {
+		return 0, nil
+	}
+	cost, err := units.ParseCount(stated, 1, math.MaxInt32)
+	if err != nil {
+		return 0, problem.New(problem.Invalid, "the header %s: %w", wire.CostHeader, err)
+	}
+	return cost, nil
+}
+
+func (g *Gateway) forward(w http.ResponseWriter, r *http.Request, caller *caller, upstream *Upstream, target *url.URL, cost int64) {
 	passage := &passage{engine: g.options.Engine, queue: upstream.queue, loan: caller.loan}
 	defer passage.end()
 	proxy := httputil.ReverseProxy{
 		Rewrite: func(request *httputil.ProxyRequest) {
 			request.Out.URL, request.Out.Host = target, ""
+			request.Out.Header.Del(wire.CostHeader)
 			upstream.authorize(request.Out.Header, caller.token)
 		},
-		Transport:      paced.Transport{Gate: passage, Policy: upstream.policy, Base: g.options.Sender},
+		Transport:      paced.Transport{Gate: passage, Policy: upstream.policy, Base: g.options.Sender, Cost: cost},
 		ModifyResponse: upstream.conceal,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			refuse(w, r, upstream.explain(r.Context(), err))

@@ -27,6 +27,8 @@ type command struct {
 	config []string
 	// gitDir replaces the repository's own.
 	gitDir string
+	// dir is where git runs. Empty is the present folder.
+	dir string
 	// remote is set when the command calls the repository's server.
 	remote *remote
 	// patience bounds how long git may stay silent on stderr. Zero is for ever.
@@ -84,7 +86,7 @@ func (c *command) stream(ctx context.Context, read func(stdout *bufio.Reader) er
 	defer stderr.close()
 
 	process := exec.CommandContext(ctx, "git", c.args...)
-	process.Env, process.Stdin, process.Stderr = env, c.stdin, stderr
+	process.Env, process.Dir, process.Stdin, process.Stderr = env, c.dir, c.stdin, stderr
 	// A session of its own has no terminal for ssh to prompt on, and lets git's
 	// helpers be killed with it.
 	process.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

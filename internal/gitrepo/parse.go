@@ -95,8 +95,12 @@ func readPath(stdout *bufio.Reader) (string, error) {
 
 // readField consumes up to the next NUL, and keeps at most limit bytes.
 func readField(stdout *bufio.Reader, limit int) (field string, cut bool, err error) {
+	return readUntil(stdout, 0, limit)
+}
+
+func readUntil(stdout *bufio.Reader, end byte, limit int) (field string, cut bool, err error) {
 	for {
-		piece, err := stdout.ReadSlice(0)
+		piece, err := stdout.ReadSlice(end)
 		if err == nil {
 			piece = piece[:len(piece)-1]
 		}

@@ -70,6 +70,7 @@ func New(options Options) *API {
 	a.routeSubmit()
 	a.routePushes()
 	a.routeJobs()
+	a.routeSearch()
 	a.routeFiles()
 	a.routeControl()
 	a.routeEvents()

@@ -21,15 +21,30 @@ type installation struct {
 	owner *syscall.Credential
 }
 
-func findInstallation() (found installation, err error) {
+func findInstallation() (installation, error) {
 	programs, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
 	if onPath, err := exec.LookPath("initdb"); err == nil {
 		programs = append(programs, onPath)
 	}
 	if len(programs) == 0 {
-		return found, ErrNotInstalled
+		return installation{}, ErrNotInstalled
 	}
-	found.bin = filepath.Dir(programs[len(programs)-1])
+	return installationIn(filepath.Dir(programs[len(programs)-1]))
+}
+
+// VectorVariable names the folder of a PostgreSQL that has pgvector: the one that holds its bin.
+const VectorVariable = "ECLUSE_TEST_PGVECTOR"
+
+func findVectorInstallation() (installation, error) {
+	prefix := os.Getenv(VectorVariable)
+	if prefix == "" {
+		return installation{}, fmt.Errorf("%w; for pgvector, set %s to the folder of one that has it", ErrNotInstalled, VectorVariable)
+	}
+	return installationIn(filepath.Join(prefix, "bin"))
+}
+
+func installationIn(bin string) (installation, error) {
+	found := installation{bin: bin}
 	if os.Geteuid() != 0 {
 		return found, nil
 	}

@@ -51,6 +51,15 @@ func New(t testing.TB, settings ...string) *Server {
 	return s
 }
 
+// NewWithVector is New for a server on which pgvector can be enabled.
+func NewWithVector(t testing.TB, settings ...string) *Server {
+	t.Helper()
+	s, err := start(findVectorInstallation, settings)
+	Require(t, err)
+	t.Cleanup(s.Close)
+	return s
+}
+
 // Require ends a test for which Start failed.
 func Require(t testing.TB, err error) {
 	t.Helper()
@@ -63,8 +72,10 @@ func Require(t testing.TB, err error) {
 }
 
 // Start creates and starts a server, with settings such as "fsync=off".
-func Start(settings ...string) (*Server, error) {
-	found, err := findInstallation()
+func Start(settings ...string) (*Server, error) { return start(findInstallation, settings) }
+
+func start(find func() (installation, error), settings []string) (*Server, error) {
+	found, err := find()
 	if err != nil {
 		return nil, err
 	}

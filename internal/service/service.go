@@ -10,6 +10,7 @@ type Service interface {
 	Submitter
 	Pushes
 	Reader
+	Searcher
 	Controller
 	Watcher
 	Queues
