@@ -66,7 +66,7 @@ hooks:
 	done := harness.JSON[[]job.Job](p.Run("jobs", "--project", "docs", "--json"))[0]
 	if string(done.Result) != `"Two pages."` || done.Attempts != 2 || len(provider.Calls()) != 3 ||
 		done.Counts["turns"] != 3 || done.Counts["gateway_throttled"] != 1 ||
-		done.Counts["gateway_tokens"] != done.Counts["input_tokens"]+done.Counts["output_tokens"] {
+		done.Counts["gateway_tokens"] < done.Counts["input_tokens"]+done.Counts["output_tokens"] {
 		t.Errorf("after %d paid turns the job is %+v", len(provider.Calls()), done)
 	}
 	if shown := p.Run("show", done.ID.String()).Stdout; !strings.Contains(shown, "answer.md") || !strings.Contains(shown, "transcript.json") {

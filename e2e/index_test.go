@@ -154,7 +154,7 @@ func TestSearch(t *testing.T) {
 		repo, provider := gittest.New(t), modeltest.New(t, modeltest.Options{Dimensions: 512})
 		repo.Write("docs/locks.md", "# Locks\n\nA lock lifts \x1b[31mboats.\n")
 		repo.Commit("Bread needs flour", "bread.txt")
-		p := indexedProject(t, repo, provider, "rate: 100/1m")
+		p := indexedProject(t, repo, provider, "rate: 3/1h")
 		serve(p)
 		refused := func(code int, want string, args ...string) {
 			t.Helper()
@@ -173,13 +173,10 @@ func TestSearch(t *testing.T) {
 			t.Errorf("got %s", got)
 		}
 
-		p.Run("queue", "set", "ai", "--rate", "1/1h")
-		calls, waiting := len(provider.Calls()), p.Start("search", "reindex", "held back")
-		p.Run("queue", "list")
-		if len(provider.Calls()) > calls {
-			t.Error("the question did not wait for the queue")
+		// The job and its one request were two starts, so the question was the last.
+		p.Run("run", "reindex", "--detach")
+		if next := harness.JSON[[]job.Job](p.Run("jobs", "--json"))[0]; !strings.Contains(next.Waiting, "rate") {
+			t.Errorf("the next job is %s, and waits for %q", next.State, next.Waiting)
 		}
-		p.Run("queue", "reset", "ai")
-		waiting.Wait(0)
 	})
 }

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -96,6 +98,15 @@ func (p *Process) Exited() bool {
 	default:
 		return false
 	}
+}
+
+// PeakMemory is the most bytes that an ended command, or one of its children, had resident.
+func (p *Process) PeakMemory() int64 {
+	peak := p.command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS == "darwin" {
+		return peak
+	}
+	return peak << 10
 }
 
 // Signal signals the command alone, not its children.

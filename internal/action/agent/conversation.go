@@ -52,6 +52,9 @@ func (c *conversation) hold(ctx context.Context) (answer string, err error) {
 		} else {
 			answer, err = c.play(ctx, n)
 		}
+		if answer != "" {
+			c.attempt.Progress(job.Progress{Percent: 100, Step: fmt.Sprint("turn ", n)})
+		}
 	}
 	return answer, err
 }
