@@ -10,6 +10,7 @@ import (
 
 	"github.com/ecluse/ecluse"
 	"github.com/ecluse/ecluse/internal/access"
+	"github.com/ecluse/ecluse/internal/console"
 	"github.com/ecluse/ecluse/internal/embedded"
 	"github.com/ecluse/ecluse/internal/httpapi"
 )
@@ -28,6 +29,7 @@ func New(engine *ecluse.Engine, adminToken string) (*Handler, error) {
 	service := (*embedded.Engine)(engine).Service()
 	return &Handler{httpapi.New(httpapi.Options{
 		Service: service, Authenticator: access.WithAdmin(service, adminToken), Healthy: service.Healthy,
+		Mounts: map[string]http.Handler{"/": console.Handler()},
 	})}, nil
 }
 

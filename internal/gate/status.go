@@ -1,6 +1,9 @@
 package gate
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Status is what an operator is shown of a gate.
 type Status struct {
@@ -37,6 +40,8 @@ func (s *State) Status(l Limits, now time.Time) Status {
 		if s.Pilot.Crowd.Confirmed {
 			status.Cap = s.Pilot.Crowd.Cap
 		}
+		// An allowance for a day does not slow the starts of this minute.
+		l.Rates = slices.DeleteFunc(slices.Clone(l.Rates), func(rate Rate) bool { return rate.Per > time.Minute })
 		if written := l.PerSecond(); written > 0 {
 			status.Pace = min(status.Pace, written)
 		}

@@ -245,6 +245,19 @@ func TestHeadersStopAQueueBeforeTheFirstRefusal(t *testing.T) {
 	l.expect(0, time.Hour)
 }
 
+func TestADailyAllowanceDoesNotLowerTheLearnedPaceThatIsShown(t *testing.T) {
+	learned := func(rates ...gate.Rate) float64 {
+		l := newTimeline(t, gate.Limits{Adaptive: true, Rates: rates})
+		for range 2 {
+			l.settle(l.start(0), gate.Reply{Answer: gate.Refused})
+		}
+		return l.status().Pace
+	}
+	if with, without := learned(gate.Rate{Count: 100, Per: 24 * time.Hour}), learned(); with != without {
+		t.Errorf("the pace is %g with the allowance, and %g without", with, without)
+	}
+}
+
 func TestALearnedPaceIsShownAndCanBeForgotten(t *testing.T) {
 	l := newTimeline(t, gate.Limits{Adaptive: true})
 	for range 2 {

@@ -7,13 +7,10 @@ import { html, render } from "./core/view.js";
 
 session.listen(({ status }) => {
   disconnect();
-  if (status === "in") {
-    resumeFollowing();
-    connect();
-  } else if (status === "out") {
-    stopFollowing();
-  }
+  if (status === "in") connect();
+  if (status === "out") stopFollowing();
 });
 
+resumeFollowing();
 resumeSession();
 render(html`<${App} />`, /** @type {HTMLElement} */ (document.getElementById("console")));

@@ -6,7 +6,7 @@ import { hasEnded, isBatch } from "./work.js";
 
 const KEY = `ecluse.following.v1${location.pathname}`;
 const MAX_FOLLOWED = 50;
-const STALL = 10_000;
+const LOOK_INTERVAL = 5000;
 
 /**
  * Work is stale until the server has confirmed it on the present connection.
@@ -24,7 +24,7 @@ const summary = (work) =>
 
 /** @param {any} work */
 const isSummary = (work) =>
-  /^[jb][0-9a-z]{1,12}$/.test(work.id) &&
+  /^[jb][1-9a-z][0-9a-z]{0,11}$/.test(work.id) &&
   TEXTS.every((name) => typeof (work[name] ?? "") === "string") &&
   ["progress", ...(isBatch(work) ? TALLY : [])].every((name) => Number.isFinite(work[name])) &&
   (!isBatch(work) || work.hooks.every((/** @type {unknown} */ hook) => typeof hook === "string"));
@@ -91,4 +91,4 @@ setInterval(() => {
   const before = atZero;
   atZero = new Set(followed.value.filter(({ work }) => !hasEnded(work) && work.progress === 0).map(({ work }) => work.id));
   if (connection.value === "live" && [...atZero].some((id) => before.has(id))) checkStatus();
-}, STALL / 2);
+}, LOOK_INTERVAL);

@@ -77,8 +77,10 @@ export function useLive(items, askedAt = 0) {
   }), []);
   return items.map((item) => {
     const heard = news.get(item.id);
-    // The socket leaves out a job's result.
-    return heard && heard.at > askedAt ? /** @type {T} */ ({ ...heard.work, ...("result" in item && { result: item.result }) }) : item;
+    if (!heard || heard.at <= askedAt) return item;
+    // The socket leaves these out.
+    const { input, result } = /** @type {Partial<Api.Job>} */ (item);
+    return Object.assign({}, /** @type {T} */ (heard.work), { input, result });
   });
 }
 

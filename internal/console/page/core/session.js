@@ -50,7 +50,7 @@ async function persist(secret) {
     await signIn(secret);
   } catch (error) {
     const problem = Problem.of(error);
-    if (problem.status === 401) return session.set({ status: "out", problem });
+    if (problem.status === 401) return forget(problem);
     session.set({ status: "unknown", problem });
     setTimeout(() => token.value === secret && persist(secret), 1000);
   }

@@ -21,8 +21,14 @@ export function fractionOf(work) {
 /** @param {Api.Work} work */
 export const hooksOf = (work) => (isBatch(work) ? work.hooks.join(", ") : /** @type {Api.Job} */ (work).hook);
 
-/** What it is about, unless that only repeats its hook. @param {Api.Work} work */
-export const subjectOf = (work) => (work.title === hooksOf(work) ? "" : (work.title ?? ""));
+/** The start of an input or a result. @param {unknown} value */
+export const excerpt = (value) => (typeof value === "string" ? value : JSON.stringify(value)).slice(0, 200);
+
+/** What it is about: its title, unless that only repeats its hook, or else its input. @param {Api.Work & {input?: unknown}} work */
+export function subjectOf(work) {
+  if (work.title && work.title !== hooksOf(work)) return work.title;
+  return work.input == null ? "" : excerpt(work.input);
+}
 
 /** The selection of one job, or of a batch's jobs. @param {string} id @returns {Api.Selection} */
 export const selectionOf = (id) => (id.startsWith("b") ? { batch: id } : { ids: [id] });

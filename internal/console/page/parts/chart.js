@@ -61,10 +61,10 @@ function options(figure, lines, marks, point) {
   return {
     width: figure.clientWidth, height: HEIGHT, padding: [18, 12, 0, 0], legend: { show: false },
     cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
-    scales: { y: { range: (_, __, max) => [0, (max || 1) * 1.1] } },
+    scales: { y: { range: (_, __, max) => [0, Math.max(max, 2) * 1.1] } },
     axes: [
       { ...axis, size: 26, space: 84, grid: { show: false }, values: (_, times, __, ___, step) => times.map((time) => tick(time, step)) },
-      { ...axis, size: 44, space: 32, grid: { stroke: rule, width: 1 }, values: (_, values) => values.map(compact) },
+      { ...axis, size: 44, space: 32, grid: { stroke: rule, width: 1 }, values: (_, values) => values.map((value) => (Number.isInteger(value) ? compact(value) : "")) },
     ],
     series: [{}, ...lines.map(({ limit }, index) => ({
       stroke: colours[index], width: 1.5, points: { show: false },

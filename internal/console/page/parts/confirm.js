@@ -5,10 +5,10 @@ import { Reason, useValues } from "./fields.js";
 
 /**
  * Confirms a change that needs nothing but a reason.
- * @param {{title: string, about: string, verb: string, done: string, route: string, body?: object}} props
+ * @param {{title: string, about: string, verb: string, done: string, route: string}} props
  */
-export function Confirm({ route, body, done, ...form }) {
+export function Confirm({ route, done, ...form }) {
   const [{ reason }, bind] = useValues({ reason: "" });
-  const submit = () => command(route, { ...body, reason }).then(() => done);
+  const submit = () => command(route, { reason }).then(() => done);
   return html`<${Form} ...${form} submit=${submit}><${Reason} ...${bind("reason")} /><//>`;
 }

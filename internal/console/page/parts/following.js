@@ -22,18 +22,20 @@ export function Following() {
           <${Button} kind="quiet" icon="close" onClick=${stopFollowing}>${t("Stop following")}<//>
         </div>
       </header>
-      <ul>${items.map(({ work, stale }) => html`
-        <li key=${work.id} class=${stale ? "stale" : ""}>
-          <${Badge} state=${stale ? "stale" : work.state} />
-          <div class="subject">
-            <a href=${workLink(work.id)}><b>${hooksOf(work)}</b> ${subjectOf(work) || triggerName(work.trigger)}</a>
-            ${stale ? html`<p class="remark">${t("As last seen. Waiting for the server to confirm it.")}</p>` : html`<${Remark} work=${work} />`}
-          </div>
-          <${Progress} work=${work} />
-        </li>`)}
-      </ul>
+      <ul class="brief">${items.map((item) => html`<${Brief} key=${item.work.id} ...${item} />`)}</ul>
     </section>`;
 }
+
+/** One line of a short list. @param {{work: Api.Work, stale?: boolean}} props */
+export const Brief = ({ work, stale }) => html`
+  <li class=${stale ? "stale" : ""}>
+    <${Badge} state=${stale ? "stale" : work.state} />
+    <div class="subject">
+      <a href=${workLink(work.id)}><b>${hooksOf(work)}</b> ${subjectOf(work) || triggerName(work.trigger)}</a>
+      ${stale ? html`<p class="remark">${t("As last seen. Waiting for the server to confirm it.")}</p>` : html`<${Remark} work=${work} />`}
+    </div>
+    <${Progress} work=${work} />
+  </li>`;
 
 /** @param {{work: Api.Work}} props */
 export function FollowButton({ work }) {

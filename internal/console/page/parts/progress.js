@@ -1,7 +1,7 @@
 // How far a job or batch has come, and what it is doing.
 import { clock, useSignal } from "../core/signal.js";
 import { html, useRef } from "../core/view.js";
-import { endedIn, fractionOf, hasEnded, isBatch } from "../core/work.js";
+import { endedIn, excerpt, fractionOf, hasEnded, isBatch } from "../core/work.js";
 import { duration, number, percent, secondsBetween } from "../text/format.js";
 import { say } from "../text/phrases.js";
 import { t } from "../text/translate.js";
@@ -42,7 +42,7 @@ export function Progress({ work }) {
       </div>
       <div class="caption">
         <span>${isBatch(work) ? `${number(endedIn(work))} / ${number(work.total)}` : percent(whole / 100)}</span>
-        ${left && !stopped && !hasEnded(work) && html`<span>${t("{time} left", { time: duration(Math.ceil(left)) })}</span>`}
+        ${left && !stopped && !hasEnded(work) && html`<span>${t("{time} left", { time: duration(left > 90 ? Math.round(left / 60) * 60 : Math.ceil(left)) })}</span>`}
       </div>
     </div>`;
 }
@@ -50,11 +50,14 @@ export function Progress({ work }) {
 /** Why it waits, what it is doing, or what came of it. @param {{work: Api.Work}} props */
 export function Remark({ work }) {
   const { step, message, error, due_at: due, result } = /** @type {Api.Job} */ (work);
-  if (work.waiting) return html`<p class="remark">${say(work.waiting_phrase, work.waiting)}${due && Date.parse(due) > Date.now() && html` · <${When} at=${due} />`}</p>`;
+  if (work.waiting) {
+    const reason = say(work.waiting_phrase, work.waiting);
+    return html`<p class="remark" title=${reason}>${reason}${due && Date.parse(due) > Date.now() && html` · <${When} at=${due} />`}</p>`;
+  }
   if (isBatch(work)) return work.failed > 0 && html`<p class="remark bad">${t("{n} job failed|{n} jobs failed", { n: work.failed })}</p>`;
   if (work.state === "failed") return html`<p class="remark bad">${error}</p>`;
   if (work.state === "succeeded") {
-    return result != null && html`<p class="remark mono">${(typeof result === "string" ? result : JSON.stringify(result)).slice(0, 200)}</p>`;
+    return result != null && html`<p class="remark mono">${excerpt(result)}</p>`;
   }
   return (step || message) && html`<p class="remark">${step && html`<b>${step}</b> `}${message}</p>`;
 }

@@ -25,6 +25,9 @@ export const number = (value) => formatNumber(value, Math.abs(value) < 10 ? { ma
 /** "12K". @param {number} value */
 export const compact = (value) => formatNumber(value, { notation: "compact", maximumSignificantDigits: 3 });
 
+/** @param {string} sentence */
+export const capitalised = (sentence) => sentence.charAt(0).toUpperCase() + sentence.slice(1);
+
 /** @param {number} fraction */
 export const percent = (fraction) => formatNumber(fraction, { style: "percent", maximumFractionDigits: fraction < 0.1 ? 1 : 0 });
 
@@ -42,7 +45,8 @@ const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
 export function duration(seconds) {
   /** @type {(value: number, unit: string) => string} */
   const part = (value, unit) => formatNumber(value, { style: "unit", unit, unitDisplay: "narrow", maximumFractionDigits: 1 });
-  if (seconds < 1) return part(Math.round(Math.max(seconds, 0) * 1000), "millisecond");
+  if (seconds < 0.001) return `< ${part(1, "millisecond")}`;
+  if (seconds < 1) return part(Math.round(seconds * 1000), "millisecond");
   if (seconds < 10) return part(seconds, "second");
   const whole = Math.round(seconds);
   const first = UNITS.findIndex(([, size]) => whole >= size);
@@ -68,6 +72,10 @@ export function relative(time) {
  */
 export const date = (time, options = { dateStyle: "medium", timeStyle: "medium" }) =>
   formatter(Intl.DateTimeFormat, options).format(new Date(time));
+
+/** A date to come, with its weekday and the browser's zone. @param {Api.Time} time */
+export const appointment = (time) =>
+  date(time, { weekday: "short", day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" });
 
 /**
  * Writes a time as the wall clock that it is given in shows it, whatever the browser's zone.

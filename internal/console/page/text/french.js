@@ -60,6 +60,7 @@ export const french = {
   "Succeeded in 24 hours": "Succès en 24 heures",
   "Failed in 24 hours": "Échecs en 24 heures",
   "Batch": "Lot",
+  "Running now": "En cours d’exécution",
   "Retry the failed…": "Relancer les échecs…",
   "Retry the cancelled…": "Relancer les annulées…",
   "Cancel…": "Annuler…",
@@ -275,7 +276,7 @@ export const french = {
   // Queues
   "Starts": "Départs",
   "Refusals": "Refus",
-  "Limit": "Limite",
+  "Average limit": "Limite moyenne",
   "Learned": "Rythme appris",
   "Backlog": "Arriéré",
   "Queue {name}": "File {name}",
@@ -324,6 +325,7 @@ export const french = {
   // Sheet
   "Advice": "Conseils",
   "Nothing in these figures calls for a change.": "Rien dans ces chiffres n’appelle de changement.",
+  "The commonest error is “{kind}”.": "L’erreur la plus fréquente est « {kind} ».",
   "Apply…": "Appliquer…",
   "{refusal_rate} of starts were refused, and the provider accepts about {accepted_per_second}. Set the delay between starts to {min_delay}.":
     "{refusal_rate} des départs ont été refusés, et le fournisseur en accepte environ {accepted_per_second}. Réglez le délai entre départs à {min_delay}.",

@@ -1,4 +1,5 @@
 // The sentences that the server sends with a code, so that they can be read in either language.
+import { capitalised } from "./format.js";
 import { t } from "./translate.js";
 
 /** @type {Record<string, import("./translate.js").Message>} */
@@ -47,7 +48,7 @@ const PHRASES = {
  * @param {string} [english]
  */
 export function say(phrase, english = "") {
-  if (!phrase || !Object.hasOwn(PHRASES, phrase.code)) return english.charAt(0).toUpperCase() + english.slice(1);
+  if (!phrase || !Object.hasOwn(PHRASES, phrase.code)) return capitalised(english);
   const sentence = t(PHRASES[phrase.code], phrase.values);
   const detail = phrase.values?.detail;
   return detail ? t("{sentence}: {detail}", { sentence, detail }) : sentence;

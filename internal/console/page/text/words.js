@@ -1,4 +1,5 @@
 // The API's codes, in words.
+import { capitalised } from "./format.js";
 import { t, vocabulary } from "./translate.js";
 
 export const stateName = vocabulary({
@@ -52,10 +53,11 @@ export function pace(perSecond) {
  * Why a call failed. Only the server can say what is wrong with a value, which it does in English.
  * @param {import("../core/api.js").Problem} problem
  */
-export function problemText({ status, message }) {
+export function problemText({ status, message, field }) {
   if (status === 0) return t("The server cannot be reached.");
   if (status === 401) return t("This token is not accepted. It may be mistyped, or have been revoked.");
   if (status === 403) return t("Your token does not allow this.");
   if (status >= 500 && !message) return t("The server is not available.");
-  return message.charAt(0).toUpperCase() + message.slice(1);
+  // The reason stands beside its field, which users know by its label.
+  return capitalised(field ? message.replace(/^[\w.]+: /, "") : message);
 }

@@ -26,13 +26,15 @@ export function ActivityPage({ filters, projects }) {
     <${Overview} project=${filters.project} />
     <div class="toolbar">
       <${Tabs} label=${t("Show")} name="view" value=${kind} choices=${[["batches", t("Batches")], ["jobs", t("Jobs")]]} />
-      <${ProjectFilter} projects=${projects} />
-      <${Filter} name="hook" any=${t("All hooks")} choices=${[...new Set(hooks)].sort().map((name) => [name, name])} />
-      <${Filter} name="trigger" any=${t("All triggers")} choices=${triggerName.choices()} />
-      <${Filter} name="state" any=${t("All states")} choices=${[...stateName.choices(), ...(kind === "jobs" ? [["partial", t("Partial")]] : [])]} />
-      <${DayFilter} name="from" label=${t("From")} value=${filters.from} />
-      <${DayFilter} name="to" label=${t("To")} value=${filters.to} />
-      ${filtered && clear}
+      <div class="filters">
+        <${ProjectFilter} projects=${projects} />
+        <${Filter} name="hook" any=${t("All hooks")} choices=${[...new Set(hooks)].sort().map((name) => [name, name])} />
+        <${Filter} name="trigger" any=${t("All triggers")} choices=${triggerName.choices()} />
+        <${Filter} name="state" any=${t("All states")} choices=${[...stateName.choices(), ...(kind === "jobs" ? [["partial", t("Partial")]] : [])]} />
+        <${DayFilter} name="from" label=${t("From")} value=${filters.from} />
+        <${DayFilter} name="to" label=${t("To")} value=${filters.to} />
+        ${filtered && clear}
+      </div>
     </div>
     <${WorkList} key=${location.hash} kind=${kind} selection=${selection} showProject=${projects.length > 1}>
       ${filtered

@@ -1,20 +1,20 @@
 // A batch's report, and its jobs.
 import { path } from "../../core/api.js";
-import { useLiveWork, useResource } from "../../core/resource.js";
+import { useLive, useLiveWork, useResource } from "../../core/resource.js";
 import { link, refined, workLink } from "../../core/router.js";
 import { mayOperate } from "../../core/session.js";
 import { html } from "../../core/view.js";
 import { endedIn, hasEnded, hooksOf, subjectOf } from "../../core/work.js";
 import { Badge, Button, Card, Code, Empty, Facts, Figures } from "../../parts/basics.js";
 import { open } from "../../parts/dialog.js";
-import { FollowButton } from "../../parts/following.js";
+import { Brief, FollowButton } from "../../parts/following.js";
 import { Filter, Heading, Loaded } from "../../parts/page.js";
 import { Progress, Remark, runningSpan, Took } from "../../parts/progress.js";
 import { date, number } from "../../text/format.js";
 import { t } from "../../text/translate.js";
 import { stateName, triggerName } from "../../text/words.js";
 import { CancelForm, RetryForm } from "./control.js";
-import { WorkList } from "./list.js";
+import { PAGE_SIZE, WorkList } from "./list.js";
 
 /** @param {import("../../app.js").PageProps} props */
 export function BatchPage({ id, filters: { state } }) {
@@ -31,6 +31,7 @@ export function BatchPage({ id, filters: { state } }) {
     <//>
     <${Report} batch=${batch} />
     ${batch.trigger === "run" && batch.succeeded > 0 && html`<${TestResults} id=${id} />`}
+    ${batch.state === "running" && batch.total > PAGE_SIZE && html`<${RunningNow} id=${id} />`}
     <div class="toolbar">
       <h2>${t("Jobs")}</h2>
       <${Filter} name="state" any=${t("All states")} choices=${[...stateName.choices(), ["partial", t("Partial")]]} />
@@ -72,6 +73,15 @@ function Report({ batch }) {
         [t("Identifier"), html`<span class="id">${batch.id}</span>`],
       ]} />
     <//>`;
+}
+
+/** In a long batch, the jobs that run are far from the newest. @param {{id: string}} props */
+function RunningNow({ id }) {
+  const { data, askedAt } = useResource(path`/jobs?batch=${id}&state=running,cancelling&limit=10`);
+  return html`
+    <div class="running-now"><${Card} title=${t("Running now")}>
+      <ul class="brief">${useLive(data?.items ?? [], askedAt).reverse().map((job) => html`<${Brief} key=${job.id} work=${job} />`)}</ul>
+    <//></div>`;
 }
 
 /** What a test run is for. @param {{id: string}} props */

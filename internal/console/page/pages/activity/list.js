@@ -4,7 +4,7 @@ import { useLive, useResource } from "../../core/resource.js";
 import { route, workLink } from "../../core/router.js";
 import { mayOperate } from "../../core/session.js";
 import { html, useState } from "../../core/view.js";
-import { hasEnded, hooksOf, isBatch, selectionOf, subjectOf } from "../../core/work.js";
+import { hooksOf, selectionOf, subjectOf } from "../../core/work.js";
 import { Badge, Button, Table, When } from "../../parts/basics.js";
 import { open } from "../../parts/dialog.js";
 import { Loaded, Paging } from "../../parts/page.js";
@@ -13,7 +13,7 @@ import { t } from "../../text/translate.js";
 import { triggerName } from "../../text/words.js";
 import { CancelForm, RetryForm } from "./control.js";
 
-const PAGE_SIZE = 30;
+export const PAGE_SIZE = 30;
 
 /**
  * Its children are shown when it is empty.
@@ -66,12 +66,14 @@ function Subject({ work, showProject }) {
     <a href=${workLink(work.id)}>
       ${showProject && html`<span class="muted">${work.project} / </span>`}<b>${hooksOf(work)}</b> ${subjectOf(work) || html`<span class="id">${work.id}</span>`}
     </a>
-    <${Remark} work=${work} />
-    ${!isBatch(work) && hasEnded(work) && (partial || followUp) && html`
-      <p class="marks">
-        ${partial && html`<${Badge} state="partial" />`}
-        ${followUp && html`<a href=${workLink(followUp.id)}>${followUp.hook} <${Badge} state=${followUp.state} /></a>`}
-      </p>`}`;
+    <div class="line">
+      <${Remark} work=${work} />
+      ${(partial || followUp) && html`
+        <p class="marks">
+          ${partial && html`<${Badge} state="partial" />`}
+          ${followUp && html`<a href=${workLink(followUp.id)}>${followUp.hook} <${Badge} state=${followUp.state} /></a>`}
+        </p>`}
+    </div>`;
 }
 
 /** @param {{selections: Api.Selection[], floating?: boolean, done?: () => void, children: string}} props */

@@ -8,7 +8,7 @@ import { Badge, Button, Signature, When } from "../../parts/basics.js";
 import { Confirm } from "../../parts/confirm.js";
 import { open } from "../../parts/dialog.js";
 import { Loaded } from "../../parts/page.js";
-import { date, duration } from "../../text/format.js";
+import { appointment, date, duration } from "../../text/format.js";
 import { say } from "../../text/phrases.js";
 import { t } from "../../text/translate.js";
 import { describeSpec } from "./triggers.js";
@@ -26,7 +26,7 @@ export function ScheduleStatus({ schedule }) {
     <div class="schedule">
       <div class="line">
         <div>
-          ${next && html`<p>${t("Next run")} <b><${When} at=${next} /></b> · ${date(next, { dateStyle: "full", timeStyle: "short" })}</p>`}
+          ${next && html`<p>${t("Next run")} <b><${When} at=${next} /></b> · ${appointment(next)}</p>`}
           ${paused && html`<p><${Badge} state="paused" /> <${Signature} change=${paused} /></p>`}
           ${!next && !paused && html`<p><${Badge} state=${schedule.state} /></p>`}
           ${override && html`<p class="muted">${t("Set by")} <${Signature} change=${override} />${file && ` · ${t("In the file: {value}", { value: describeSpec(file) })}`}</p>`}

@@ -41,5 +41,5 @@ export function Triggers({ hook, hooks, schedule }) {
     ["cancelled", causes("on_cancel") && t("After {hooks} is cancelled", { hooks: causes("on_cancel") })],
     ["failed", causes("on_failure") && t("After {hooks} fails", { hooks: causes("on_failure") })],
   ].filter(([, text]) => text);
-  return (lines.length ? lines : [["play", t("On request")]]).map(([icon, text]) => html`<p class="trigger"><${Icon} name=${icon} />${text}</p>`);
+  return (lines.length ? lines : [["play", t("On request")]]).map(([icon, text]) => html`<p class="cause"><${Icon} name=${icon} />${text}</p>`);
 }

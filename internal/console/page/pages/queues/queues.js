@@ -67,7 +67,7 @@ function Standing({ queue }) {
     ${paused && html`<${Note} tone="warn"><span>${t("Paused by")} <${Signature} change=${paused} /></span><//>`}
     ${stopped && html`
       <${Note} tone=${queue.state === "held" ? "bad" : "warn"}><span>${reason}${opens && html` · ${t("next try")} <${When} at=${opens} />`}</span><//>`}
-    <p class="standing" title=${queue.learned}>${[
+    <p class="standing ${queue.queued && !paused && !stopped ? "reserved" : ""}" title=${queue.learned}>${[
       learnedPace && t("Learned from the provider: about {pace}", { pace: pace(learnedPace) }),
       learnedSlots && t("The provider refuses more than {n} at a time", { n: learnedSlots }),
       !paused && !stopped && reason,

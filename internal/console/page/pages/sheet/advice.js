@@ -42,7 +42,7 @@ export const Advice = ({ project: { advice, queues } }) => html`
     <ul class="rows advice">${advice.map((item) => html`
       <li class="line">
         <span class=${item.severity === "warning" ? "warn" : "busy"}><${Icon} name=${item.severity === "warning" ? "warning" : "info"} /></span>
-        <p>${kindName(item.queue ? "queue" : "hook")} <b>${item.queue ?? item.hook}</b><br /><span class="muted">${sentence(item)}</span></p>
+        <p>${kindName(item.queue ? "queue" : "hook")} <b>${item.queue ?? item.hook}</b><br /><span class="muted">${sentence(item)} ${item.values?.kind && t("The commonest error is “{kind}”.", item.values)}</span></p>
         ${item.settings && mayOperate() && html`
           <${Button} onClick=${() => open(LimitsForm, { queue: queues.filter(({ name }) => name === item.queue)[0], suggested: item.settings })}>
             ${t("Apply…")}

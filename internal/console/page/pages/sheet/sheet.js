@@ -5,7 +5,7 @@ import { link, workLink } from "../../core/router.js";
 import { html } from "../../core/view.js";
 import { Badge, Button, Card, Table, When } from "../../parts/basics.js";
 import { Heading, Loaded, ProjectFilter, Tabs } from "../../parts/page.js";
-import { date, duration, number, percent } from "../../text/format.js";
+import { appointment, date, duration, number, percent } from "../../text/format.js";
 import { t, vocabulary } from "../../text/translate.js";
 import { actionName } from "../../text/words.js";
 import { Triggers } from "../hooks/triggers.js";
@@ -71,7 +71,7 @@ function Hooks({ project: { name: project, hooks } }) {
       <p class="muted">${actionName(hook.action)}</p>` },
     { name: t("Triggers"), cell: (hook) => html`
       <${Triggers} hook=${hook} hooks=${hooks} schedule=${hook.schedule} />
-      ${hook.schedule?.next_at && html`<p class="muted">${t("Next run")} ${date(hook.schedule.next_at, { dateStyle: "medium", timeStyle: "short" })}</p>`}
+      ${hook.schedule?.next_at && html`<p class="muted">${t("Next run")} ${appointment(hook.schedule.next_at)}</p>`}
       ${hook.schedule?.paused && html`<${Badge} state="paused" />`}` },
     { name: t("Retries"), cell: ({ retry, timeout }) => html`
       <p>${t("{n} attempt|{n} attempts", { n: retry.attempts })}</p><p class="muted">${t("timeout {timeout}", { timeout })}</p>` },
