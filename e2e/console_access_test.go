@@ -155,7 +155,7 @@ func consoleTidiesStorage(browser context.Context, t *testing.T) {
 	} {
 		page.until("!localStorage.setItem(%s, %s) && !localStorage.setItem('ecluse.theme', '[')", key, damaged)
 		page.do(chromedp.Reload())
-		page.see(".heading", "reindex")
+		page.see(".heading", "Hooks")
 		page.storesNothing()
 		page.count(0, ".following, [role=alert]", "")
 	}

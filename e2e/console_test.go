@@ -8,6 +8,7 @@ import (
 // TestConsole runs its scenarios in one browser, each with a server of its own.
 func TestConsole(t *testing.T) {
 	browser := startBrowser(t)
+	tabs := make(chan struct{}, 3) // more at once would only starve each other on a small machine
 	for name, scenario := range map[string]func(context.Context, *testing.T){
 		"a fortnightly schedule is set and tested":        consoleSchedules,
 		"a backfill survives a reload and a crash":        consoleFollowsBackfill,
@@ -21,6 +22,8 @@ func TestConsole(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			tabs <- struct{}{}
+			t.Cleanup(func() { <-tabs })
 			scenario(browser, t)
 		})
 	}
