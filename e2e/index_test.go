@@ -16,6 +16,7 @@ import (
 	"github.com/ecluse/ecluse/internal/gitrepo/gittest"
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/model/modeltest"
+	"github.com/ecluse/ecluse/internal/service"
 )
 
 // indexedProject indexes a repo by a hook whose own queue is the gateway's.
@@ -175,8 +176,8 @@ func TestSearch(t *testing.T) {
 
 		// The job and its one request were two starts, so the question was the last.
 		p.Run("run", "reindex", "--detach")
-		if next := harness.JSON[[]job.Job](p.Run("jobs", "--json"))[0]; !strings.Contains(next.Waiting, "rate") {
-			t.Errorf("the next job is %s, and waits for %q", next.State, next.Waiting)
+		if queue := harness.JSON[[]service.Queue](p.Run("queue", "list", "--json"))[0]; queue.OpensAt.IsZero() {
+			t.Errorf("the rate is not spent: %+v", queue)
 		}
 	})
 }
