@@ -19,6 +19,7 @@ import (
 	"github.com/ecluse/ecluse/e2e/harness"
 	"github.com/ecluse/ecluse/internal/gitrepo/gittest"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/prereq"
 )
 
 func TestAPushToAPrivateGiteaRepoRunsTheHook(t *testing.T) {
@@ -89,11 +90,7 @@ LEVEL = Warn
 
 func startGitea(t *testing.T) *gitea {
 	if _, err := exec.LookPath("gitea"); err != nil {
-		const mend = "gitea is not on the PATH: install it, for example with `micromamba install -c conda-forge gitea`"
-		if os.Getenv("CI") == "true" {
-			t.Fatal(mend)
-		}
-		t.Skip(mend)
+		prereq.Missing(t, "gitea is not on the PATH: install it, for example with `micromamba install -c conda-forge gitea`")
 	}
 	g := &gitea{t: t}
 	port := g.freePort()

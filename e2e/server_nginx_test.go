@@ -18,6 +18,7 @@ import (
 
 	"github.com/ecluse/ecluse/e2e/harness"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/prereq"
 	"github.com/ecluse/ecluse/internal/service"
 )
 
@@ -37,8 +38,8 @@ func behindNginx(t *testing.T, p *harness.Project, server *harness.Server) strin
 	if err != nil {
 		binary, err = exec.LookPath("/usr/sbin/nginx")
 	}
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skip("nginx is not installed")
+	if err != nil {
+		prereq.Missing(t, "nginx is not installed")
 	}
 	check := func(err error) {
 		t.Helper()

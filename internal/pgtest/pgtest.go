@@ -20,6 +20,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/ecluse/ecluse/internal/prereq"
 )
 
 const patience = time.Minute
@@ -63,8 +65,8 @@ func NewWithVector(t testing.TB, settings ...string) *Server {
 // Require ends a test for which Start failed.
 func Require(t testing.TB, err error) {
 	t.Helper()
-	if errors.Is(err, ErrNotInstalled) && os.Getenv("CI") != "true" {
-		t.Skip(err)
+	if errors.Is(err, ErrNotInstalled) {
+		prereq.Missing(t, err.Error())
 	}
 	if err != nil {
 		t.Fatal(err)
