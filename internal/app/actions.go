@@ -12,6 +12,7 @@ import (
 	"github.com/ecluse/ecluse/internal/config"
 	"github.com/ecluse/ecluse/internal/datadir"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/store"
 )
 
 func (a *App) action(c *catalog, project *config.Project, hook *config.Hook) (job.Action, error) {
@@ -36,18 +37,22 @@ func (a *App) action(c *catalog, project *config.Project, hook *config.Hook) (jo
 	}
 }
 
-// wayBack leads a hook that calls ecluse to these files and this data, where
-// the defaults in its folder would not.
+// wayBack leads a hook that calls ecluse to these files, this data and this
+// database, where the defaults in its folder would not.
 func (a *App) wayBack(c *catalog, project *config.Project) map[string]string {
 	usual := filepath.Join(project.Dir, config.FileName)
-	if len(c.projects) == 1 && project.File == usual && string(a.dir) == datadir.Default(usual) {
+	if len(c.projects) == 1 && project.File == usual && string(a.dir) == datadir.Default(usual) && a.options.Database == "" {
 		return nil
 	}
 	var files []string
 	for _, loaded := range c.projects {
 		files = append(files, loaded.File)
 	}
-	return map[string]string{"ECLUSE_CONFIG": strings.Join(files, string(filepath.ListSeparator)), "ECLUSE_DATA": string(a.dir)}
+	variables := map[string]string{"ECLUSE_CONFIG": strings.Join(files, string(filepath.ListSeparator)), "ECLUSE_DATA": string(a.dir)}
+	if a.options.Database != "" {
+		variables["ECLUSE_DATABASE"] = store.Public(a.options.Database)
+	}
+	return variables
 }
 
 // unrunnable stands for a hook that lacks a variable, should a spawn or a cancel reach it.

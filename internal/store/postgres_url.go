@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -97,4 +98,24 @@ func (d *postgres) explain(err error) error {
 		"25006": "name the primary server in the URL, not a standby",
 	}[refusal.Code]
 	return problem.New(problem.Unavailable, "%s refused: %s", where, strings.TrimSuffix(refusal.Message+": "+mend, ": "))
+}
+
+// Public names a database that has been opened, from any folder and with no password.
+func Public(database string) string {
+	if IsFile(database) {
+		path, _ := filepath.Abs(database) // Opening it has done the same.
+		return path
+	}
+	address, err := url.Parse(strings.TrimSpace(database))
+	if err != nil {
+		return "postgres://"
+	}
+	if address.User != nil {
+		address.User = url.User(address.User.Username())
+	}
+	query := address.Query()
+	query.Del("password")
+	query.Del("sslpassword")
+	address.RawQuery = query.Encode()
+	return address.String()
 }

@@ -66,7 +66,7 @@ func (d *sqlite) create(ctx context.Context) (*sql.DB, error) {
 	options := url.Values{"_pragma": {
 		fmt.Sprintf("busy_timeout(%d)", sqliteLockWait.Milliseconds()),
 		"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "temp_store(MEMORY)",
-		"cache_size(-8192)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)",
+		"cache_size(-8192)", "journal_size_limit(67108864)",
 	}}
 	connector, err := sqlitedriver.NewConnector((&url.URL{Scheme: "file", Path: d.path, RawQuery: options.Encode()}).String())
 	if err != nil {
