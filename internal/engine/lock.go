@@ -125,6 +125,7 @@ func (l *lock) record(m move) {
 }
 
 // advance lets through what may go now, and sends the next to wait its turn.
+// The caller holds Engine.mu, and releases it with unlockAndLaunch.
 func (l *lock) advance() {
 	now := l.engine.store.Now()
 	for len(l.granted) > 0 && !l.busy {
@@ -135,10 +136,10 @@ func (l *lock) advance() {
 			l.turnAway()
 		case wait > 0 || l.state.Paced(l.limits):
 			l.busy = true
-			go l.approach(p)
+			l.engine.assign(func() { l.approach(p) })
 		default:
 			l.admit(now)
-			go p.launch()
+			l.engine.admitted = append(l.engine.admitted, p)
 		}
 	}
 }
@@ -163,7 +164,7 @@ func (l *lock) approach(p passenger) {
 			l.busy = false
 			l.advance()
 		}
-		e.mu.Unlock()
+		e.unlockAndLaunch()
 		if !cleared {
 			return
 		}

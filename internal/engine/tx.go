@@ -132,7 +132,7 @@ func (tx *Tx) apply() {
 	}
 	e.notify(tx.ended)
 	e.announce()
-	e.mu.Unlock()
+	e.unlockAndLaunch()
 
 	for _, f := range tx.committed {
 		f()

@@ -137,6 +137,7 @@ func (e *Engine) activity() (running, granted, waiting bool) {
 
 func (e *Engine) stale(now time.Time) bool {
 	e.writer.polledAt = now
+	e.dismissCrew()
 	ctx, cancel := e.writeContext()
 	defer cancel()
 	stale, err := e.store.Stale(ctx)

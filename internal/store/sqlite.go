@@ -24,10 +24,8 @@ type sqlite struct {
 	// anchor stays open while failed sessions are replaced. The last connection
 	// to close drops the index of the WAL, and on a full disk nothing could be
 	// read for want of room to make it again.
-	anchor *sql.Conn
-	// turnstile is held while waiting for SQLite's own lock, which a busy
-	// writer would otherwise take again before a sleeping one woke.
-	turnstile *flock.Flock
+	anchor    *sql.Conn
+	turnstile turnstile
 	values    sync.Map // [2]int{height, width} → "VALUES (?, …), …"
 }
 
@@ -37,8 +35,9 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &sqlite{path: path, turnstile: flock.New(filepath.Join(path+"-locks", "writer"))}
+	d := &sqlite{path: path}
 	if d.db, err = d.create(ctx); err != nil {
+		d.turnstile.Close()
 		return nil, fmt.Errorf("open the store %s: %w", path, err)
 	}
 	s, err := open(ctx, d)
@@ -49,15 +48,18 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 	return s, err
 }
 
-func (d *sqlite) create(ctx context.Context) (*sql.DB, error) {
+func (d *sqlite) create(ctx context.Context) (_ *sql.DB, err error) {
 	if err := os.MkdirAll(d.path+"-locks", 0o700); err != nil {
 		return nil, err
 	}
-	// SQLite does not wait for the lock that turning WAL on needs.
-	if _, err := d.turnstile.TryLockContext(ctx, time.Millisecond); err != nil {
+	if d.turnstile.File, err = os.OpenFile(filepath.Join(d.path+"-locks", "writer"), os.O_CREATE, 0o600); err != nil {
 		return nil, err
 	}
-	defer d.turnstile.Close()
+	// SQLite does not wait for the lock that turning WAL on needs.
+	if err := d.turnstile.enter(ctx); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, d.turnstile.leave()) }()
 	if file, err := os.OpenFile(d.path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		file.Close()
 	} else if !errors.Is(err, fs.ErrExist) {
@@ -84,6 +86,7 @@ func (d *sqlite) create(ctx context.Context) (*sql.DB, error) {
 
 func (d *sqlite) close() error {
 	_ = d.anchor.Close() // It only goes back to the pool.
+	d.turnstile.Close()
 	return d.db.Close()
 }
 
@@ -94,13 +97,9 @@ func (*sqlite) hint(*View) {}
 func (*sqlite) beginRead(v *View) { v.exec("BEGIN") }
 
 func (d *sqlite) beginWrite(v *View, first func()) time.Time {
-	ctx, cancel := context.WithTimeout(v.ctx, sqliteLockWait)
-	defer cancel()
-	if _, err := d.turnstile.TryLockContext(ctx, time.Millisecond); err != nil {
-		v.fail(fmt.Errorf("wait for another process to finish writing: %w", err))
-	}
+	v.fail(d.turnstile.enter(v.ctx))
 	v.exec("BEGIN IMMEDIATE")
-	v.fail(d.turnstile.Unlock())
+	v.fail(d.turnstile.leave())
 	first()
 	return time.Now()
 }
