@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/pprof"
 	"slices"
 	"strings"
 )
@@ -28,6 +29,7 @@ func rows() []row {
 func main() {
 	rounds := flag.Int("rounds", 3, "how many times each contender runs; the median is shown")
 	only := flag.String("only", "", "run only the contenders whose name holds this text")
+	profile := flag.String("cpuprofile", "", "write a profile of this process to a file")
 	flag.Parse()
 	var names []string
 	for _, r := range rows() {
@@ -38,6 +40,10 @@ func main() {
 			fmt.Fprintf(os.Stderr, "there is no row %q: choose among %s\n", name, strings.Join(names, ", "))
 			os.Exit(2)
 		}
+	}
+	if *profile != "" {
+		check(pprof.StartCPUProfile(must(os.Create(*profile))))
+		defer pprof.StopCPUProfile()
 	}
 	l := newLab(*rounds, *only)
 	defer l.close()
