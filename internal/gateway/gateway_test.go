@@ -15,8 +15,10 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ecluse/ecluse/internal/app"
+	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/service"
 )
 
@@ -195,5 +197,23 @@ func TestAReplyIsStreamedAndItsUsageCorrectsTheBudget(t *testing.T) {
 			t.Errorf("rest = %q", rest)
 		}
 		response.Body.Close()
+	}
+}
+
+func TestAStatedCostIsReservedAndNotForwarded(t *testing.T) {
+	r := newRig(t, "budget: 1000/1h", func(w http.ResponseWriter, request *http.Request) {
+		fmt.Fprintf(w, "cost %q", request.Header.Get("Ecluse-Cost"))
+	})
+	if status, got := r.send("GET", "/gateway/p/api/x", bearer(r.token)+"Ecluse-Cost: -1\r\n", ""); status/100 != 4 || r.calls.Load() > 0 {
+		t.Errorf("a negative cost gave %d %s", status, got)
+	}
+	if _, got := r.send("GET", "/gateway/p/api/x", bearer(r.token)+"Ecluse-Cost: 1000\r\n", ""); !strings.HasSuffix(got, `cost ""`) {
+		t.Errorf("the provider saw %s", got)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	if permit, err := r.app.Engine.Acquire(ctx, "p/api", 1); err == nil {
+		permit.Done(gate.Reply{})
+		t.Error("the budget is not spent")
 	}
 }

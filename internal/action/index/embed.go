@@ -57,6 +57,10 @@ func (r *run) embedMissing(ctx context.Context) error {
 		run: r, client: r.options.Client(r.attempt.Token()), total: texts, batchTokens: batchTokens(limits, model.MostTokens(bytes)),
 	}
 	e.report()
+	// The first request goes alone, so that a wrong key or model wastes one reservation and no more.
+	if batch := e.next(ctx); batch != nil {
+		e.send(ctx, batch)
+	}
 	workers := mostInFlight
 	if limits.Concurrency > 0 {
 		workers = min(workers, limits.Concurrency+1) // One more waits at the gate, while a reply is stored.

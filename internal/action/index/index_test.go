@@ -19,11 +19,44 @@ import (
 	"github.com/ecluse/ecluse/retry"
 )
 
-func TestSQLite(t *testing.T) { conformance(t, "") }
+func TestSQLite(t *testing.T) {
+	t.Parallel()
+	conformance(t, "")
+}
 
 func TestPgvector(t *testing.T) {
+	t.Parallel()
 	server := pgtest.NewWithVector(t, "fsync=off")
 	conformance(t, server.URL)
+}
+
+func TestPgvectorWithItsOwnIndexAndThroughAnOutage(t *testing.T) {
+	t.Parallel()
+	server := pgtest.NewWithVector(t, "fsync=off")
+	w := world{T: t, postgres: server.URL, tables: new(atomic.Int64)}.with(modeltest.Options{})
+	w.pages(5)
+	w.run()
+	w.place().Rows(t, "CREATE INDEX ON @vectors USING hnsw (embedding vector_cosine_ops)")
+	w.spec.Dimensions = 32
+	w.run()
+	w.checkFresh()
+
+	w.equal("the crash", server.Crash(), nil)
+	if _, _, err := w.try(t.Context()); err == nil || retry.Judge(err).Verdict != retry.VerdictTransient {
+		t.Errorf("a server that is down gave %v", err)
+	}
+}
+
+func TestAWrongKeyCostsOneRequest(t *testing.T) {
+	var requests atomic.Int64
+	w := world{T: t}.with(modeltest.Options{Before: func(_ int, reply http.ResponseWriter, _ *http.Request) bool {
+		requests.Add(1)
+		return modeltest.Fail(reply, http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided.")
+	}})
+	w.pages(30)
+	if _, _, err := w.try(t.Context()); err == nil || retry.Judge(err).Verdict != retry.VerdictPermanent || requests.Load() != 1 {
+		t.Errorf("got %v after %d requests", err, requests.Load())
+	}
 }
 
 func conformance(t *testing.T, postgres string) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math"
 	"os"
@@ -46,7 +47,7 @@ func (a *Action) search(ctx context.Context, token, question string, limit int) 
 	}
 	vectors, err := a.options.Client(token).Embed(ctx, state.embedder, []string{question})
 	if err != nil {
-		return found, err
+		return found, fmt.Errorf("the question could not be embedded: %w", err)
 	} else if vectors[0].Len() != state.length {
 		return found, otherLength(state, vectors[0].Len())
 	}
