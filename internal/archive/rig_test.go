@@ -32,17 +32,17 @@ const (
 func artifact() string { return strings.Repeat("0123456789\x00\xff", 250_000) }
 
 func hooks() map[string]engine.Hook {
-	hook := func(queue, onFailure string, run action) engine.Hook {
-		return engine.Hook{Action: run, Hook: store.Hook{Queue: queue, Retry: retry.Policy{Attempts: 2}, OnFailure: onFailure}}
+	hook := func(onFailure string, run action) engine.Hook {
+		return engine.Hook{Action: run, Hook: store.Hook{Queue: "p/q", Retry: retry.Policy{Attempts: 2}, OnFailure: onFailure}}
 	}
 	succeed := func(context.Context, job.Attempt) error { return nil }
 	fail := func(context.Context, job.Attempt) error { return errors.New("broken") }
 	return map[string]engine.Hook{
-		"echo":  hook("p/q", "", succeed),
-		"fail":  hook("p/q", "", fail),
-		"messy": hook("p/q", "stuck", fail),
+		"echo":  hook("", succeed),
+		"fail":  hook("", fail),
+		"messy": hook("stuck", fail),
 		"stuck": {Hook: store.Hook{Queue: "p/q"}}, // With no action, its jobs stay queued.
-		"files": hook("p/q", "", func(_ context.Context, a job.Attempt) error {
+		"files": hook("", func(_ context.Context, a job.Attempt) error {
 			_, _ = a.Log().Write([]byte(binaryLog))
 			if a.Event().Attempt == 1 {
 				return &retry.Error{Verdict: retry.VerdictTransient, Err: errors.New("not yet")}
