@@ -11,9 +11,11 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/ecluse/ecluse/e2e/harness"
+	"github.com/ecluse/ecluse/internal/store"
+	"github.com/ecluse/ecluse/internal/store/storetest"
 )
 
-// TestCommands runs each script twice: a server must change nothing that it sees.
+// TestCommands runs each script three ways: neither a server nor PostgreSQL may change what it sees.
 func TestCommands(t *testing.T) {
 	t.Parallel()
 	t.Run("alone", func(t *testing.T) {
@@ -21,6 +23,10 @@ func TestCommands(t *testing.T) {
 		runScripts(t, "testdata/commands", false)
 	})
 	t.Run("served", func(t *testing.T) {
+		t.Parallel()
+		runScripts(t, "testdata/commands", true)
+	})
+	t.Run("postgres", func(t *testing.T) {
 		t.Parallel()
 		runScripts(t, "testdata/commands", true)
 	})
@@ -42,6 +48,10 @@ func runScripts(t *testing.T, dir string, served bool) {
 			project := harness.In(env.T().(testing.TB), env.WorkDir)
 			env.Values[projectKey{}] = project
 			project.Repo("repo", 5)
+			if database := storetest.Database(env.T().(testing.TB)); !store.IsFile(database) {
+				env.Setenv("ECLUSE_DATABASE", database)
+				project.Env = append(project.Env, "ECLUSE_DATABASE="+database)
+			}
 			if served {
 				env.Defer(project.Serve().Kill)
 			}

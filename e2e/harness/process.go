@@ -109,6 +109,9 @@ func (p *Process) PeakMemory() int64 {
 	return peak << 10
 }
 
+// PID is the process id of the command.
+func (p *Process) PID() int { return p.command.Process.Pid }
+
 // Signal signals the command alone, not its children.
 func (p *Process) Signal(signal os.Signal) {
 	p.t.Helper()
