@@ -3,8 +3,12 @@ package engine_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
@@ -65,4 +69,68 @@ func BenchmarkSubmitAndWait(b *testing.B) {
 	for b.Loop() {
 		n.wait(n.submit(s))
 	}
+}
+
+func BenchmarkDrainOnThreeNodes(b *testing.B) {
+	w, s := benchWorld(b)
+	id := bulk(w.open(engine.NoWork), s, b.N)
+	b.ResetTimer()
+	w.open(engine.AllWork)
+	w.open(engine.AllWork)
+	w.open(engine.AllWork).finish(id)
+}
+
+func BenchmarkSubmitOnThreeNodes(b *testing.B) {
+	w, s := benchWorld(b)
+	nodes := []*node{w.open(engine.NoWork), w.open(engine.NoWork), w.open(engine.NoWork)}
+	var callers atomic.Int64
+	b.SetParallelism(32)
+	b.ResetTimer()
+	b.RunParallel(func(pb *testing.PB) {
+		for n := nodes[callers.Add(1)%3]; pb.Next(); {
+			n.submit(s)
+		}
+	})
+}
+
+func BenchmarkSubmitToStart(b *testing.B) {
+	for _, nodes := range []int{1, 3} {
+		b.Run(fmt.Sprint("nodes=", nodes), func(b *testing.B) {
+			w, s := benchWorld(b)
+			started := make(chan time.Time)
+			w.hook("h", func(context.Context, job.Attempt) error {
+				started <- time.Now()
+				return nil
+			})
+			n := w.open(engine.AllWork)
+			for range nodes - 1 {
+				w.open(engine.AllWork)
+			}
+			var waits []time.Duration
+			for b.Loop() {
+				time.Sleep(5 * time.Millisecond)
+				began := time.Now()
+				n.submit(s)
+				waits = append(waits, (<-started).Sub(began))
+			}
+			slices.Sort(waits)
+			b.ReportMetric(waits[len(waits)/2].Seconds()*1000, "p50-ms")
+			b.ReportMetric(waits[len(waits)*99/100].Seconds()*1000, "p99-ms")
+		})
+	}
+}
+
+// BenchmarkHistory logs the pace of each 100,000 jobs, as finished ones pile up.
+func BenchmarkHistory(b *testing.B) {
+	const round = 100_000
+	w, s := benchWorld(b)
+	n := w.open(engine.AllWork)
+	var paces []int
+	for b.Loop() {
+		id := bulk(n, s, round)
+		began := time.Now()
+		n.finish(id)
+		paces = append(paces, int(round/time.Since(began).Seconds()))
+	}
+	b.Log("jobs drained a second:", paces)
 }

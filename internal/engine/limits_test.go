@@ -14,17 +14,20 @@ import (
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
+	"github.com/ecluse/ecluse/internal/store/storetest"
 	"github.com/ecluse/ecluse/retry"
 )
 
 var errRefused = errors.New("refused")
 
-// simulate runs a test in simulated time, on a world with one instant hook "h".
+// simulate runs a test in simulated time, on each database, in a world with one instant hook "h".
 func simulate(t *testing.T, limits gate.Limits, test func(t *testing.T, w *world)) {
-	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(t, limits)
-		w.hook("h", nil)
-		test(t, w)
+	storetest.Both(t, func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			w := newWorld(t, limits)
+			w.hook("h", nil)
+			test(t, w)
+		})
 	})
 }
 

@@ -39,7 +39,9 @@ type writer struct {
 	// company is set when there are other nodes, and unfinished when a tick left work undone.
 	company, unfinished bool
 	fence               *time.Timer
-	differences         map[difference]bool
+	// hinted is set when another node has written since the last poll.
+	hinted      bool
+	differences map[difference]bool
 }
 
 func newWriter(profile store.Profile) writer {
@@ -107,7 +109,7 @@ func (e *Engine) sleep(timer *time.Timer) {
 		case <-e.wake:
 			return
 		case <-e.hinted:
-			w.polledAt = time.Time{}
+			w.hinted = true
 		case <-timer.C:
 		}
 	}
@@ -115,6 +117,11 @@ func (e *Engine) sleep(timer *time.Timer) {
 
 func (w *writer) pollInterval(waiting bool) time.Duration {
 	switch {
+	case w.hinted && (waiting || len(w.alarms) > 0):
+		return 0
+	case w.hinted:
+		// Looking takes the writer's lock, from nodes that have work to do.
+		return min(8*w.tickTime, pollInCompany)
 	case !w.company:
 		return pollAlone
 	case waiting || len(w.alarms) > 0:
@@ -136,7 +143,7 @@ func (e *Engine) activity() (running, granted, waiting bool) {
 }
 
 func (e *Engine) stale(now time.Time) bool {
-	e.writer.polledAt = now
+	e.writer.polledAt, e.writer.hinted = now, false
 	e.dismissCrew()
 	ctx, cancel := e.writeContext()
 	defer cancel()

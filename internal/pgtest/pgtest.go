@@ -124,6 +124,19 @@ func (s *Server) Schema() string { return fmt.Sprint(s.URL, "&schema=test_", s.s
 
 // Exec runs statements as the superuser.
 func (s *Server) Exec(statements string) error {
+	return s.connected(func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, statements)
+		return err
+	})
+}
+
+// Holds reports whether a query of one boolean can be run, and gives true.
+func (s *Server) Holds(query string) (holds bool) {
+	err := s.connected(func(ctx context.Context, conn *pgx.Conn) error { return conn.QueryRow(ctx, query).Scan(&holds) })
+	return err == nil && holds
+}
+
+func (s *Server) connected(work func(context.Context, *pgx.Conn) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	conn, err := pgx.Connect(ctx, s.URL)
@@ -131,8 +144,7 @@ func (s *Server) Exec(statements string) error {
 		return err
 	}
 	defer conn.Close(ctx)
-	_, err = conn.Exec(ctx, statements)
-	return err
+	return work(ctx, conn)
 }
 
 // Crash stops the server at once, so that it must recover from its log.

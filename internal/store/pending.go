@@ -6,10 +6,11 @@ import (
 	"github.com/ecluse/ecluse/internal/job"
 )
 
-// untouched holds for a job j that has never left its lane's line.
-const untouched = `NOT EXISTS (SELECT 1 FROM outcomes o WHERE o.id = j.id)
-	AND NOT EXISTS (SELECT 1 FROM waiting w WHERE w.id = j.id)
-	AND NOT EXISTS (SELECT 1 FROM running r WHERE r.id = j.id)`
+// untouched holds for a job j that has never left its lane's line. PostgreSQL
+// would make a join of EXISTS, and scan a table that it once saw empty.
+const untouched = `(SELECT 1 FROM outcomes o WHERE o.id = j.id) IS NULL
+	AND (SELECT 1 FROM waiting w WHERE w.id = j.id) IS NULL
+	AND (SELECT 1 FROM running r WHERE r.id = j.id) IS NULL`
 
 // Due returns a lane's waiting jobs that have come due, longest due first.
 func (tx *Tx) Due(lane *Lane, limit int) []Record {

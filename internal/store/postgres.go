@@ -100,7 +100,7 @@ func (*postgres) tune(v *View) { v.script(postgresTuning) }
 func (*postgres) beginRead(v *View) { v.send("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY") }
 
 // stall is how long the holder of the writer's lock may be silent.
-func (d *postgres) stall() time.Duration { return d.lease / 6 }
+func (d *postgres) stall() time.Duration { return max(d.lease/6, 2*time.Second) }
 
 func (d *postgres) lockKey() int64 { return int64(crc32.ChecksumIEEE([]byte(d.schema)) >> 1) }
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 // postgresTypes spells SQLite's types. Text sorts by its bytes, as it does there.
@@ -67,7 +69,7 @@ func postgresArgs(args []any) []any {
 			converted = append(converted, postgresValue(arg))
 		}
 		for i := range table.width {
-			converted = append(converted, postgresArray(table, i))
+			converted = append(converted, postgresArray{table, i})
 		}
 	}
 	return converted
@@ -89,23 +91,22 @@ func postgresText(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 
-func postgresArray(table rows, column int) any {
-	switch table.values[column].(type) {
-	case bool:
-		return columnOf[bool](table, column)
-	case string:
-		return columnOf[string](table, column)
-	case []byte:
-		return columnOf[[]byte](table, column)
-	default:
-		return columnOf[int64](table, column)
-	}
+// postgresArray is one column of rows, as pgx reads an array.
+type postgresArray struct {
+	rows
+	column int
 }
 
-func columnOf[T any](table rows, column int) []T {
-	values := make([]T, 0, len(table.values)/table.width)
-	for i := column; i < len(table.values); i += table.width {
-		values = append(values, postgresValue(table.values[i]).(T))
-	}
-	return values
+func (a postgresArray) Dimensions() []pgtype.ArrayDimension {
+	return []pgtype.ArrayDimension{{Length: int32(len(a.values) / a.width), LowerBound: 1}}
 }
+
+func (a postgresArray) Index(i int) any {
+	value := a.values[i*a.width+a.column]
+	if text, isText := value.(string); isText {
+		return postgresText(text)
+	}
+	return value
+}
+
+func (a postgresArray) IndexType() any { return a.values[a.column] }

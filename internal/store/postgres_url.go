@@ -84,6 +84,9 @@ func (d *postgres) explain(err error) error {
 	if _, unreached := errors.AsType[*pgconn.ConnectError](err); unreached && !refused {
 		return problem.New(problem.Unavailable, "cannot reach %s: check that it runs, and the URL's host, port and sslmode: %w", where, err)
 	}
+	if !refused && err != nil && problem.KindOf(err) == "" {
+		return problem.New(problem.Unavailable, "open the store in %s: %w", where, err)
+	}
 	if !refused {
 		return err
 	}

@@ -106,7 +106,7 @@ func (l *Lane) sources(f job.Filter, state job.State) []conditions {
 			before = min(before, int64(l.Reached)+1)
 		}
 		return []conditions{source("jobs j", from, before).
-			and("EXISTS (SELECT 1 FROM outcomes o WHERE o.id = j.id AND o.state = 'succeeded')")}
+			and("(SELECT o.state FROM outcomes o WHERE o.id = j.id) = 'succeeded'")}
 	default:
 		ended := source("outcomes", from, before).and("state <> 'succeeded' AND state = ?", string(state))
 		if f.Partial {
