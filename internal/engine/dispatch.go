@@ -38,18 +38,12 @@ func (tx *Tx) dispatchAll() {
 	if tx.leaving {
 		return
 	}
-	lines := map[string][]string{}
-	for _, line := range drain(&tx.touchedLines) {
-		queue := store.QueueOf(line)
-		lines[queue] = append(lines[queue], line)
-		tx.touch(queue)
-	}
 	for _, name := range drain(&tx.touched) {
 		tx.engine.mu.Lock()
 		d := &dispatch{tx: tx, lock: tx.engine.lockOf(name), planned: tx.Now, alarm: store.Never()}
 		tx.engine.mu.Unlock()
 		d.queue = tx.Queue(name)
-		d.openKeys(lines[name])
+		d.closeGaps()
 		d.run()
 		tx.dispatches = append(tx.dispatches, d)
 	}

@@ -37,7 +37,7 @@ func (b *blocks) defers(r *store.Record) bool {
 		r.Due, r.Line = r.RunAt, ""
 	case r.Chain != "" && b.head(r.Chain) != r.ID:
 		r.Due, r.Line = store.Never(), ""
-	case r.Line != "" && b.keys != nil && b.room(b.keys[r.Line]) == 0:
+	case r.Line != "" && b.keys != nil && b.tx.room(b.queue.Limits.PerKey, b.keys[r.Line]) == 0:
 		r.Due = store.Never()
 	default:
 		return false
@@ -62,11 +62,10 @@ func (b *blocks) starts(r *store.Record) {
 }
 
 // room is how many jobs of a key may start now.
-func (d *dispatch) room(use store.KeyUse) int {
-	limits := d.queue.Limits.PerKey
+func (tx *Tx) room(limits gate.KeyLimits, use store.KeyUse) int {
 	at, free := limits.Opening(use.Running, use.LastStart)
 	switch {
-	case !free || use.Starting || at.After(d.tx.Now):
+	case !free || use.Starting || at.After(tx.Now):
 		return 0
 	case limits.MinDelay > 0:
 		return 1
@@ -75,25 +74,44 @@ func (d *dispatch) room(use store.KeyUse) int {
 	}
 }
 
-// openKeys makes jobs due in the lines that were touched or whose gap has passed.
-func (d *dispatch) openKeys(lines []string) {
+// openTouchedLines must follow whatever frees a key, in the same transaction,
+// since nothing else would look at its line again.
+func (tx *Tx) openTouchedLines() {
+	lines := map[string][]string{}
+	for _, line := range drain(&tx.touchedLines) {
+		queue := store.QueueOf(line)
+		lines[queue] = append(lines[queue], line)
+	}
+	for queue := range lines {
+		tx.openLines(tx.Queue(queue).Limits.PerKey, lines[queue])
+		tx.touch(queue)
+	}
+}
+
+// closeGaps opens the lines whose min_delay has passed.
+func (d *dispatch) closeGaps() {
 	tx, limits := d.tx, d.queue.Limits.PerKey
+	if limits.MinDelay == 0 || !tx.joined {
+		return
+	}
+	next, _ := limits.Opening(0, tx.Now)
+	gap := next.Sub(tx.Now)
+	passed, oldest := tx.CloseGaps(d.queue.Name, tx.Now.Add(-gap), chunk)
+	if !oldest.IsZero() {
+		d.lookAgain(oldest.Add(gap))
+	}
+	tx.openLines(limits, passed)
+}
+
+// openLines makes as many parked jobs due as each key has room for.
+func (tx *Tx) openLines(limits gate.KeyLimits, lines []string) {
 	if limits == (gate.KeyLimits{}) {
 		return
 	}
-	if limits.MinDelay > 0 && tx.joined {
-		next, _ := limits.Opening(0, tx.Now)
-		gap := next.Sub(tx.Now)
-		passed, oldest := tx.CloseGaps(d.queue.Name, tx.Now.Add(-gap), chunk)
-		lines = append(lines, passed...)
-		if !oldest.IsZero() {
-			d.lookAgain(oldest.Add(gap))
-		}
-	}
-	lines = tx.Occupied(drain(&lines))
+	lines = tx.Occupied(lines)
 	uses := tx.KeyUses(lines)
 	for _, line := range lines {
-		if room := d.room(uses[line]); room > 0 {
+		if room := tx.room(limits, uses[line]); room > 0 {
 			tx.Unpark(line, room)
 		}
 	}

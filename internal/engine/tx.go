@@ -62,6 +62,7 @@ func (tx *Tx) play() {
 	tx.sweepCancels()
 	tx.purgeAbandoned()
 	tx.conclude()
+	tx.openTouchedLines()
 	tx.dispatchAll()
 	tx.conclude()
 	tx.publishPresence()

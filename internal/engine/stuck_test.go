@@ -1,0 +1,32 @@
+package engine_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/ecluse/ecluse/internal/engine"
+	"github.com/ecluse/ecluse/internal/gate"
+	"github.com/ecluse/ecluse/internal/job"
+)
+
+// In each of these, a job waits for something that happens at an awkward moment.
+
+func oneKey(_ int, s *job.Spec) { s.Key = "A" }
+
+func TestAKeyThatIsFreedDuringAShutdownLetsItsNextJobGo(t *testing.T) {
+	simulate(t, gate.Limits{PerKey: gate.KeyLimits{Concurrency: 1}}, func(t *testing.T, w *world) {
+		w.hook("h", takes(2*time.Second))
+		n := w.open(engine.AllWork)
+		id := n.batch(specs("h", 0, 1, oneKey)...)
+		time.Sleep(500 * time.Millisecond)
+		// A slow commit puts the ending and the leaving into one tick.
+		time.AfterFunc(time.Second, func() {
+			_ = n.engine.Do(t.Context(), func(*engine.Tx) error { time.Sleep(2 * time.Second); return nil })
+		})
+		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+		defer cancel()
+		want(t, "closing", n.engine.Close(ctx), nil)
+		want(t, "succeeded", w.open(engine.AllWork).finish(id).Succeeded, 2)
+	})
+}
