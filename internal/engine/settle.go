@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -147,7 +148,8 @@ func (tx *Tx) advance(transitions []transition) {
 		r, lane := t.Record, tx.Lane(t.Lane)
 		lane.Move(r.State, r.State.After(t.step))
 		if r.Key != "" {
-			tx.touchedLines = append(tx.touchedLines, store.LineOf(lane.Queue, r.Key))
+			// A running job holds its key on the queue where it started, wherever its lane is now.
+			tx.touchedLines = append(tx.touchedLines, cmp.Or(r.Line, store.LineOf(lane.Queue, r.Key)))
 		}
 		tx.touch(lane.Queue)
 		if r.State, r.Line = r.State.After(t.step), ""; !r.State.Ended() {

@@ -30,3 +30,17 @@ func TestAKeyThatIsFreedDuringAShutdownLetsItsNextJobGo(t *testing.T) {
 		want(t, "succeeded", w.open(engine.AllWork).finish(id).Succeeded, 2)
 	})
 }
+
+func TestAKeyIsFreedOnTheQueueThatItsJobHasLeft(t *testing.T) {
+	simulate(t, gate.Limits{PerKey: gate.KeyLimits{Concurrency: 1}}, func(t *testing.T, w *world) {
+		w.hook("mover", takes(2*time.Second))
+		n := w.open(engine.AllWork)
+		n.batch(specs("mover", 0, 0, oneKey)...)
+		id := n.batch(specs("h", 1, 1, oneKey)...)
+		time.Sleep(time.Second)
+		w.hook("mover", nil, func(h *engine.Hook) { h.Queue = "p/free" })
+		w.declare(n)
+		n.finish(id)
+		w.wantStarts("0@0", "1@2")
+	})
+}
