@@ -62,6 +62,7 @@ func (tx *Tx) sweep(c store.Cancel) {
 		ids = ids[:chunk]
 		c.Filter.Until = ids[chunk-1].Created()
 		tx.PutCancel(c)
+		tx.unfinished = true
 	} else {
 		tx.DeleteCancel(c.ID)
 		tx.touchAll()

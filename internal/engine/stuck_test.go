@@ -44,3 +44,19 @@ func TestAKeyIsFreedOnTheQueueThatItsJobHasLeft(t *testing.T) {
 		w.wantStarts("0@0", "1@2")
 	})
 }
+
+func TestAJobThatNoLongerFitsFreesItsKeyAndGetsItsCleanUp(t *testing.T) {
+	simulate(t, gate.Limits{PerKey: gate.KeyLimits{Concurrency: 1}}, func(t *testing.T, w *world) {
+		w.hook("h", takes(2*time.Second), func(h *engine.Hook) { h.OnFailure = "undo" })
+		w.hook("undo", nil, func(h *engine.Hook) { h.Queue = "p/free" })
+		n := w.open(engine.AllWork)
+		id := n.batch(specs("h", 0, 2, oneKey, func(i int, s *job.Spec) { s.Cost = []int64{1, 50, 1}[i] })...)
+		time.Sleep(time.Second)
+		w.limits.Budgets = []gate.Rate{{Count: 10, Per: time.Minute}}
+		w.declare(n)
+		batch := n.finish(id)
+		want(t, "tally", batch.Tally, job.Tally{Total: 3, Succeeded: 2, Failed: 1})
+		want(t, "clean-ups", batch.FollowUps.Succeeded, 1)
+		want(t, "took", batch.EndedAt.Sub(batch.CreatedAt).Round(time.Second), 4*time.Second)
+	})
+}

@@ -64,7 +64,9 @@ func (tx *Tx) play() {
 	tx.conclude()
 	tx.openTouchedLines()
 	tx.dispatchAll()
+	// A dispatch ends the jobs that can never start.
 	tx.conclude()
+	tx.openTouchedLines()
 	tx.publishPresence()
 }
 
@@ -101,8 +103,7 @@ func drain[T ~string | ~int64](list *[]T) []T {
 // apply acts on a tick that has committed.
 func (tx *Tx) apply() {
 	e, w := tx.engine, &tx.engine.writer
-	w.presence, w.polledAt = tx.presence, tx.Now
-	w.unfinished = tx.unfinished || len(tx.touched) > 0
+	w.presence, w.polledAt, w.unfinished = tx.presence, tx.Now, tx.unfinished
 	if w.connectedAt.IsZero() {
 		w.connectedAt = tx.Now
 	}
@@ -124,6 +125,10 @@ func (tx *Tx) apply() {
 	}
 	for _, d := range tx.dispatches {
 		d.apply()
+	}
+	// What was touched too late for this tick's dispatch is due for the next one's.
+	for _, queue := range tx.touched {
+		w.alarms[queue] = tx.Now
 	}
 	for _, id := range tx.cancelling {
 		if a := e.attempts[id]; a != nil {
