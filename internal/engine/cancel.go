@@ -36,7 +36,7 @@ func (tx *Tx) Cancel(f job.Filter) job.Cancellation {
 	if f = cancelFilter(f); f.Until.IsZero() || f.Until.After(time.Unix(0, id)) {
 		f.Until = time.Unix(0, id)
 	}
-	if counts.Stopping > 0 {
+	if counts.Stopping > 0 && (len(f.States) == 0 || slices.Contains(f.States, job.Running)) {
 		f.States = []job.State{job.Running}
 		tx.MarkCancelling(tx.Select(f, math.MaxInt))
 		tx.stopping = true

@@ -140,3 +140,16 @@ func TestRetryKeepsTheIdAndReopensTheBatch(t *testing.T) {
 		w.wantStarts("0@0", "1@0", "0@0", "2@0", "next@0")
 	})
 }
+
+func TestCancellingWhatIsBeingCancelledStopsNothingElse(t *testing.T) {
+	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
+		w.hook("h", func(context.Context, job.Attempt) error { time.Sleep(time.Minute); return nil })
+		n := w.open(engine.AllWork)
+		first, second := n.submit(spec("h", 1)), n.submit(spec("h", 2))
+		time.Sleep(time.Second)
+		n.cancel(job.Filter{IDs: []job.ID{first}})
+		want(t, "answer", n.cancel(job.Filter{States: []job.State{job.Cancelling}}), job.Cancellation{Stopping: 1})
+		want(t, "the other job", n.job(second).State, job.Running)
+		n.wait(second)
+	})
+}
