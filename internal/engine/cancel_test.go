@@ -153,3 +153,16 @@ func TestCancellingWhatIsBeingCancelledStopsNothingElse(t *testing.T) {
 		n.wait(second)
 	})
 }
+
+func TestALargeRetryKeepsAChainInOrder(t *testing.T) {
+	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
+		w.hook("h", takes(time.Minute))
+		idle := w.open(engine.NoWork)
+		id := idle.batch(specs("h", 0, 2100, func(_ int, s *job.Spec) { s.Chain = "main" })...)
+		idle.cancel(job.Filter{Batch: id})
+		want(t, "retried", idle.retry(job.Filter{States: []job.State{job.Cancelled}}).Retried, 2101)
+		w.open(engine.AllWork)
+		time.Sleep(90 * time.Second)
+		w.wantStarts("0@0", "1@60")
+	})
+}

@@ -30,26 +30,39 @@ func (e *Engine) Revive(
 	ctx context.Context, f job.Filter, dryRun bool, done func(*Tx, job.Revival) error,
 ) (revival job.Revival, err error) {
 	revival.At = e.store.Now()
-	for more := true; more && err == nil; {
+	chunks, err := store.Get(ctx, e.store, func(v *store.View) [][]job.ID { return selectChunks(v, f) })
+	// The oldest go first, since each takes its place at the end of its chain.
+	for i := len(chunks) - 1; i >= 0 && err == nil; i-- {
 		err = e.Do(ctx, func(tx *Tx) error {
-			ids := tx.Snapshot().Select(f, chunk)
-			if more = len(ids) == chunk; more {
-				f.Until = ids[chunk-1].Created()
-			}
-			records := tx.cleanedUp(tx.Records(ids, store.WithoutPayload))
+			// Some may have been retried or archived since they were listed.
+			matching := slices.DeleteFunc(tx.Records(chunks[i], store.WithoutPayload), func(r store.Record) bool {
+				return !slices.Contains(f.States, r.State)
+			})
+			records := tx.cleanedUp(matching)
 			revival.Retried += int64(len(records))
-			revival.CleaningUp += int64(len(ids) - len(records))
+			revival.CleaningUp += int64(len(matching) - len(records))
 			if dryRun {
 				return nil
 			}
 			slices.Reverse(records)
-			if tx.revive(pointers(records), &revival); more {
+			if tx.revive(pointers(records), &revival); i > 0 {
 				return nil
 			}
 			return done(tx, revival)
 		})
 	}
 	return revival, err
+}
+
+// selectChunks lists the jobs that match a filter, newest first, in one chunk or more.
+func selectChunks(v *store.View, f job.Filter) (chunks [][]job.ID) {
+	for {
+		ids := v.Select(f, chunk)
+		if chunks = append(chunks, ids); len(ids) < chunk {
+			return chunks
+		}
+		f.Until = ids[chunk-1].Created()
+	}
 }
 
 func (tx *Tx) cleanedUp(records []store.Record) []store.Record {
