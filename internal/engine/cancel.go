@@ -67,9 +67,13 @@ func (tx *Tx) sweep(c store.Cancel) {
 		tx.DeleteCancel(c.ID)
 		tx.touchAll()
 	}
-	transitions := make([]transition, 0, len(ids))
-	for _, r := range pointers(tx.Records(ids, store.WithoutPayload)) {
-		transitions = append(transitions, transition{r, job.Cancel})
+	tx.cancelQueued(pointers(tx.Records(ids, store.WithoutPayload)))
+}
+
+func (tx *Tx) cancelQueued(records []*store.Record) {
+	transitions := make([]transition, len(records))
+	for i, r := range records {
+		transitions[i] = transition{r, job.Cancel}
 	}
 	tx.advance(transitions)
 }

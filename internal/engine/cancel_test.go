@@ -166,3 +166,22 @@ func TestALargeRetryKeepsAChainInOrder(t *testing.T) {
 		w.wantStarts("0@0", "1@60")
 	})
 }
+
+func TestTheSpawnsOfAJobThatOutranItsCancelAreCancelled(t *testing.T) {
+	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
+		w.hook("parent", func(ctx context.Context, a job.Attempt) error {
+			<-ctx.Done()
+			return a.Spawn(spec("h", 1))
+		}, func(h *engine.Hook) { h.Then = "next" })
+		w.hook("next", nil)
+		n := w.open(engine.AllWork)
+		id := n.batch(spec("parent", 0))
+		time.Sleep(time.Second)
+		n.cancel(job.Filter{Batch: id})
+		want(t, "tally", n.finish(id).Tally, job.Tally{Total: 2, Succeeded: 1, Cancelled: 1})
+		time.Sleep(time.Second)
+		n.retry(job.Filter{Batch: id, States: []job.State{job.Cancelled}})
+		n.finish(id)
+		w.wantStarts("0@0", "1@2", "next@2")
+	})
+}

@@ -67,7 +67,8 @@ func errTooDeep() error {
 	return fmt.Errorf("follow-ups and spawns go at most %d deep: is there a loop?", maxDepth)
 }
 
-// spawn adds all of an attempt's spawned jobs to its batch, or none.
+// spawn adds all of an attempt's spawned jobs to its batch, or none. Those of a job
+// that outran its cancel are cancelled, so that its batch does not pass for whole.
 func (tx *Tx) spawn(parent *store.Lane, cause *store.Record, drafts []draft) error {
 	common := store.LaneKey{
 		Project: parent.Project, Trigger: job.TriggerSpawn, Rank: parent.Rank - parent.Priority(),
@@ -93,6 +94,9 @@ func (tx *Tx) spawn(parent *store.Lane, cause *store.Record, drafts []draft) err
 		tx.enqueue(tx.LaneFor(keys[i]), records[i])
 	}
 	tx.insert(records)
+	if cause.State == job.Cancelling {
+		tx.cancelQueued(records)
+	}
 	return nil
 }
 

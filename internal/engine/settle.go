@@ -63,7 +63,7 @@ func (tx *Tx) settle(endings []ending) {
 			continue
 		}
 		lane := tx.Lane(r.Lane)
-		if end.failure == nil && len(end.spawns) > 0 && r.State != job.Cancelling {
+		if end.failure == nil && len(end.spawns) > 0 {
 			end.failure = retry.Judge(tx.spawn(lane, r, end.spawns))
 		}
 		step := job.Succeed
