@@ -1,39 +1,21 @@
 // How far a job or batch has come, and what it is doing.
+import { secondsLeft } from "../core/forecast.js";
 import { clock, useSignal } from "../core/signal.js";
-import { html, useRef } from "../core/view.js";
+import { html } from "../core/view.js";
 import { endedIn, excerpt, fractionOf, hasEnded, isBatch } from "../core/work.js";
 import { duration, number, percent, secondsBetween } from "../text/format.js";
 import { say } from "../text/phrases.js";
 import { t } from "../text/translate.js";
 import { When } from "./basics.js";
 
-/** The pace is taken over about so many milliseconds, and not before the shortest. */
-const PACE_SPAN = { shortest: 2000, longest: 60_000 };
-
-/**
- * The seconds left at the pace seen lately, once there is one.
- * @param {number} fraction
- */
-function useTimeLeft(fraction) {
-  const now = Date.now();
-  const samples = useRef([{ at: now, fraction }]).current;
-  const last = samples[samples.length - 1];
-  if (fraction < last.fraction) samples.length = 0;
-  if (fraction !== last.fraction) samples.push({ at: now, fraction });
-  while (samples.length > 2 && samples[1].at < now - PACE_SPAN.longest) samples.shift();
-  const [span, gain] = [now - samples[0].at, fraction - samples[0].fraction];
-  return span >= PACE_SPAN.shortest && samples.length > 2 && fraction < 1 ? ((1 - fraction) * span) / gain / 1000 : undefined;
-}
-
 /** @param {{work: Api.Work}} props */
 export function Progress({ work }) {
   const fraction = fractionOf(work);
-  const left = useTimeLeft(fraction);
+  const left = secondsLeft(work);
   const endings = isBatch(work) && work.total
     ? /** @type {const} */ (["succeeded", "failed", "cancelled"]).map((state) => ({ state, share: work[state] / work.total }))
     : [];
   const rest = { state: work.state, share: fraction - endings.reduce((sum, { share }) => sum + share, 0) };
-  const stopped = /^(hold\.|wait\.(paused|unattended|queue_gone|hook_gone))/.test(work.waiting_phrase?.code ?? "");
   const whole = Math.floor(fraction * 100);
   return html`
     <div class="progress">
@@ -42,7 +24,7 @@ export function Progress({ work }) {
       </div>
       <div class="caption">
         <span>${isBatch(work) ? `${number(endedIn(work))} / ${number(work.total)}` : percent(whole / 100)}</span>
-        ${left && !stopped && !hasEnded(work) && html`<span>${t("{time} left", { time: duration(left > 90 ? Math.round(left / 60) * 60 : Math.ceil(left)) })}</span>`}
+        ${left && html`<span>${t("{time} left", { time: duration(left > 90 ? Math.round(left / 60) * 60 : Math.ceil(left)) })}</span>`}
       </div>
     </div>`;
 }

@@ -78,7 +78,7 @@ function Hooks({ project: { name: project, hooks } }) {
     { name: t("Jobs"), kind: "number", cell: ({ figures }) => number(figures.succeeded + figures.failed) },
     { name: t("Failed"), kind: "number", cell: ({ figures }) => html`<${Share} share=${figures.failure_rate} of=${figures.succeeded + figures.failed} />` },
     { name: t("Run time"), kind: "number", cell: ({ figures: { run_time: time } }) => time
-      ? html`<p>${duration(time.median)}</p><p class="muted">${t("95% under {time}", { time: duration(time.p95) })}</p>`
+      ? html`<p>${duration(time.median)}</p><p class="muted">${t("95% under {time}", { time: duration(Math.max(time.p95, 0.001)) })}</p>`
       : "–" },
   ];
   return hooks.length > 0 && html`<${Card} title=${t("Hooks")}><${Table} kind="sheet" columns=${columns} rows=${hooks} /><//>`;
