@@ -134,3 +134,11 @@ func BenchmarkHistory(b *testing.B) {
 	}
 	b.Log("jobs drained a second:", paces)
 }
+
+func BenchmarkABatchOfManyPriorities(b *testing.B) {
+	w, _ := benchWorld(b)
+	w.limits.Concurrency = 20
+	id := w.open(engine.NoWork).batch(specs("h", 1, b.N, func(i int, s *job.Spec) { s.Priority = i%2000 - 1000 })...)
+	b.ResetTimer()
+	w.open(engine.AllWork).finish(id)
+}

@@ -125,10 +125,8 @@ func (tx *Tx) checkCascade(key store.LaneKey, more int) error {
 func (tx *Tx) settleBatch(id job.BatchID) {
 	row, lanes := tx.BatchRow(id), tx.Snapshot().BatchLanes(id)
 	batch, continued := row.Batch(lanes), false
-	for _, lane := range lanes {
-		if lane.Hook == lane.Root && !tx.Lane(lane.ID).Continued {
-			continued = tx.continueAfter(&lane.LaneKey, lanes, batch) || continued
-		}
+	for _, family := range families(lanes) {
+		continued = tx.continueAfter(family, batch) || continued
 	}
 	if continued || !batch.State.Ended() || row.State != "" {
 		return
@@ -138,15 +136,32 @@ func (tx *Tx) settleBatch(id job.BatchID) {
 	tx.round.Batches = append(tx.round.Batches, batch)
 }
 
-// continueAfter queues a hook's `then` if all of its jobs in the batch, and all
-// that they spawned, have succeeded.
-func (tx *Tx) continueAfter(root *store.LaneKey, lanes []store.Lane, batch job.Batch) bool {
-	next := tx.Hooks()[root.HookName()].Then
-	group := slices.DeleteFunc(slices.Clone(lanes), func(l store.Lane) bool { return l.Root != root.Root || l.Aside != root.Aside })
-	if next == "" || slices.ContainsFunc(group, func(l store.Lane) bool { return l.Succeeded < l.Total }) {
+// families groups a batch's lanes by the `then` that waits for them: a hook's
+// own jobs, and all that they spawned.
+func families(lanes []store.Lane) (groups [][]*store.Lane) {
+	for _, lane := range pointers(lanes) {
+		i := slices.IndexFunc(groups, func(g []*store.Lane) bool { return g[0].Root == lane.Root && g[0].Aside == lane.Aside })
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], lane)
+	}
+	return groups
+}
+
+// continueAfter queues a family's `then`, once, if all of its jobs have succeeded.
+func (tx *Tx) continueAfter(family []*store.Lane, batch job.Batch) bool {
+	owed := slices.IndexFunc(family, func(l *store.Lane) bool { return l.Hook == l.Root && !l.Continued })
+	if owed < 0 {
 		return false
 	}
-	for _, lane := range group {
+	root := &family[owed].LaneKey
+	next := tx.Hooks()[root.HookName()].Then
+	// The live total counts a job that another family's `then` has just added.
+	if next == "" || slices.ContainsFunc(family, func(l *store.Lane) bool { return l.Succeeded < tx.Lane(l.ID).Total }) {
+		return false
+	}
+	for _, lane := range family {
 		tx.Lane(lane.ID).Continued = true
 	}
 	ended := &job.EndedBatch{Batch: batch, Hook: root.Hook}
@@ -154,7 +169,7 @@ func (tx *Tx) continueAfter(root *store.LaneKey, lanes []store.Lane, batch job.B
 	ended.Results, all = tx.Results(batch.ID, root.Hook, maxResultsBytes)
 	ended.Truncated = !all
 	origin := job.Origin{Cause: &job.Cause{Batch: ended}}
-	for _, first := range tx.Records(tx.LaneJobs(group[0].ID, 1), store.WithPayload) {
+	for _, first := range tx.Records(tx.LaneJobs(family[0].ID, 1), store.WithPayload) {
 		origin.Window = decodeOrigin(first.Origin).Window
 	}
 	return tx.followUp(root, next, job.TriggerThen, store.Traits{Title: batch.Title}, origin) != 0

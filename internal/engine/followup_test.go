@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
@@ -69,4 +70,18 @@ func TestABadSpawnFailsItsJobAndAddsNothing(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAThenThatTwoHooksShareIsFollowedAfterEachRun(t *testing.T) {
+	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
+		w.hook("h", nil, func(h *engine.Hook) { h.Then = "shared" })
+		w.hook("other", nil, func(h *engine.Hook) { h.Then = "shared" })
+		w.hook("shared", takes(time.Second), func(h *engine.Hook) { h.Then = "last" })
+		w.hook("last", nil)
+		n := w.open(engine.AllWork)
+		late := spec("other", 2)
+		late.RunAt = n.engine.Store().Now().Add(5 * time.Second)
+		n.finish(n.batch(spec("h", 1), late))
+		w.wantStarts("1@0", "shared@0", "last@1", "2@5", "shared@5", "last@6")
+	})
 }
