@@ -142,3 +142,32 @@ func BenchmarkABatchOfManyPriorities(b *testing.B) {
 	b.ResetTimer()
 	w.open(engine.AllWork).finish(id)
 }
+
+// batches submits each job as a batch of its own, and returns the last.
+func batches(n *node, all []job.Spec) (last job.BatchID) {
+	err := n.engine.Do(n.t.Context(), func(tx *engine.Tx) error {
+		for _, s := range all {
+			last = must(tx.Submit(engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: engine.Specs(s)})).Batch.ID
+		}
+		return nil
+	})
+	return must(last, err)
+}
+
+func BenchmarkAJobBehindBatchesThatAreNotDue(b *testing.B) {
+	w, s := benchWorld(b)
+	w.limits.Concurrency = 1
+	idle := w.open(engine.NoWork)
+	batches(idle, specs("h", 1, b.N, func(_ int, s *job.Spec) { s.RunAt = time.Now().Add(time.Hour) }))
+	id := idle.batch(s)
+	b.ResetTimer()
+	w.open(engine.AllWork).finish(id)
+}
+
+func BenchmarkBatchesOfOneKey(b *testing.B) {
+	w, _ := benchWorld(b)
+	w.limits.PerKey.Concurrency = 1
+	id := batches(w.open(engine.NoWork), specs("h", 1, b.N, oneKey))
+	b.ResetTimer()
+	w.open(engine.AllWork).finish(id)
+}

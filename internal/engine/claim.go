@@ -23,7 +23,8 @@ func (d *dispatch) claimJobs() {
 		return
 	}
 	for d.free() > 0 && tx.Err() == nil {
-		lanes, next := tx.LanesInTurn(d.queue.Name, min(d.free(), lanesAtOnce), d.wanted)
+		// The more jobs have been put aside, the more lanes it may take to fill a slot.
+		lanes, next := tx.LanesInTurn(d.queue.Name, min(d.free()+d.deferred, lanesAtOnce), d.wanted)
 		if len(lanes) == 0 {
 			d.lookAgain(next)
 			return
@@ -39,7 +40,7 @@ func (d *dispatch) claimJobs() {
 			share = pacedShare
 		}
 		for _, lane := range lanes {
-			if !d.serve(tx.Lane(lane.ID), share) {
+			if d.free() > 0 && !d.serve(tx.Lane(lane.ID), share) {
 				return
 			}
 		}
