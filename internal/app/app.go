@@ -57,6 +57,8 @@ type App struct {
 	openedAt time.Time
 	// loaded is replaced whole when the files change.
 	loaded atomic.Pointer[catalog]
+	// handled is the fingerprint of the files that were last taken or refused.
+	handled atomic.Pointer[string]
 }
 
 var _ service.Service = (*App)(nil)
@@ -65,7 +67,7 @@ var _ service.Service = (*App)(nil)
 func Open(ctx context.Context, options Options) (*App, error) {
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	a := &App{options: options, client: httpcall.NewClient(), ownKey: rand.Text()}
-	files := fingerprint(options.Configs)
+	a.handled.Store(new(fingerprint(options.Configs)))
 	loaded, err := a.read()
 	if err != nil {
 		return nil, err
@@ -89,7 +91,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	}
 	if options.Serve {
 		a.watchRepos(ctx)
-		a.Go(func(ctx context.Context) { a.followEdits(ctx, files) })
+		a.Go(a.followEdits)
 		a.Serve()
 	}
 	return a, nil

@@ -13,7 +13,7 @@ import (
 
 // Backfill implements service.Submitter.
 func (a *App) Backfill(ctx context.Context, request service.BackfillRequest) (done service.Backfill, err error) {
-	project, err := a.loaded.Load().project(request.Project)
+	project, err := a.latest(ctx).project(request.Project)
 	if err != nil {
 		return done, err
 	}

@@ -16,7 +16,7 @@ import (
 
 // Projects implements service.Projects.
 func (a *App) Projects(ctx context.Context) ([]service.Project, error) {
-	c := a.loaded.Load()
+	c := a.latest(ctx)
 	return store.Get(ctx, a.store, func(v *store.View) (projects []service.Project) {
 		for _, project := range c.projects {
 			projects = append(projects, c.describe(v, project))

@@ -11,25 +11,43 @@ import (
 	"github.com/ecluse/ecluse/internal/problem"
 )
 
-const editInterval = 500 * time.Millisecond
+const (
+	editInterval = 500 * time.Millisecond
+	// editPatience bounds the wait for files that never stand still.
+	editPatience = 10 * editInterval
+)
 
 // followEdits reloads the files once they have changed and then stood still for
 // an interval, so that one which is half written is not taken for the whole.
-func (a *App) followEdits(ctx context.Context, loaded string) {
+func (a *App) followEdits(ctx context.Context) {
 	ticker := time.NewTicker(editInterval)
 	defer ticker.Stop()
-	for last := loaded; ; {
+	for last := *a.handled.Load(); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
 		}
 		now := fingerprint(a.options.Configs)
-		if now == last && now != loaded && a.reload(ctx) {
-			loaded = now
+		if now == last && now != *a.handled.Load() && a.reload(ctx) {
+			a.handled.Store(&now)
 		}
 		last = now
 	}
+}
+
+// latest is the catalog once any edit that is already saved has been taken or
+// refused, so that whoever saves a hook and tries it at once gets the new one.
+func (a *App) latest(ctx context.Context) *catalog {
+	ctx, cancel := context.WithTimeout(ctx, editPatience)
+	defer cancel()
+	for a.options.Serve && ctx.Err() == nil && fingerprint(a.options.Configs) != *a.handled.Load() {
+		select {
+		case <-ctx.Done():
+		case <-time.After(editInterval / 10):
+		}
+	}
+	return a.loaded.Load()
 }
 
 // reload reports whether the files have been dealt with: taken, or refused for good.

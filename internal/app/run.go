@@ -15,7 +15,7 @@ import (
 
 // Run implements service.Submitter.
 func (a *App) Run(ctx context.Context, request service.RunRequest) (job.Batch, error) {
-	project, err := a.loaded.Load().project(request.Project)
+	project, err := a.latest(ctx).project(request.Project)
 	if err != nil {
 		return job.Batch{}, err
 	}

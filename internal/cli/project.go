@@ -9,6 +9,7 @@ import (
 	"github.com/ecluse/ecluse/internal/calendar"
 	"github.com/ecluse/ecluse/internal/config"
 	"github.com/ecluse/ecluse/internal/service"
+	"github.com/ecluse/ecluse/internal/terminal"
 )
 
 // scope is the project that a command is about. Its name is empty when several
@@ -27,7 +28,11 @@ func (c *cli) scope(ctx context.Context, s service.Service) (scope, error) {
 	if err != nil {
 		return scope{}, err
 	}
-	return scopeOf(name, loaded), nil
+	found := scopeOf(name, loaded)
+	for _, warning := range found.Warnings {
+		c.stderr.Print(terminal.Yellow.Of("ecluse: ", warning))
+	}
+	return found, nil
 }
 
 // zoneOf is the time zone in which a project's times are shown.
