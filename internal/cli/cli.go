@@ -73,6 +73,9 @@ func (c *cli) prepare(parent *cobra.Command) {
 			run = func(group *cobra.Command, _ []string) error { return group.Help() }
 		}
 		command.RunE = func(command *cobra.Command, args []string) error {
+			if err := refuseEmptySelectors(command.Flags()); err != nil {
+				return err
+			}
 			c.accepted = true
 			c.typed, c.options = c.options, c.options.withEnvironment()
 			return run(command, args)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/ecluse/ecluse/internal/calendar"
 	"github.com/ecluse/ecluse/internal/problem"
@@ -84,6 +85,25 @@ func choose[T ~string](noun, text string, choices []T) (T, error) {
 		return choice, nil
 	}
 	return "", unknown(noun, text, names(choices))
+}
+
+// refuseEmptySelectors stops a flag that narrows a command from being taken for
+// absent, which would widen it: `cancel --batch "$UNSET" --state queued`.
+func refuseEmptySelectors(flags *pflag.FlagSet) error {
+	for _, name := range []string{"project", "hook", "repo", "branch", "commit", "batch", "trigger", "state", "since", "until"} {
+		if !flags.Changed(name) {
+			continue
+		}
+		given := flags.Lookup(name).Value
+		values := []string{given.String()}
+		if list, ok := given.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		if len(values) == 0 || slices.Contains(values, "") {
+			return problem.New(problem.Invalid, "--%s is empty: give it a value, or leave it out", name)
+		}
+	}
+	return nil
 }
 
 func unknown(noun, name string, known []string) error {
