@@ -48,7 +48,7 @@ func (c *catalog) project(name string) (*config.Project, error) {
 	if name == "" {
 		return nil, problem.New(problem.Invalid, "several projects are loaded (%s): choose one with --project", strings.Join(names, ", "))
 	}
-	return nil, problem.New(problem.NotFound, "there is no project %q%s", name, spelling.Suggest(name, names))
+	return nil, problem.Undeclared("project", "there is no project %q%s", name, spelling.Suggest(name, names))
 }
 
 // queue finds a queue by its qualified name, which the files have been checked to hold.
@@ -70,7 +70,7 @@ func findHook(project *config.Project, name string) (*config.Hook, error) {
 	if hook := project.Hooks[name]; hook != nil {
 		return hook, nil
 	}
-	return nil, problem.New(problem.NotFound, "project %q has no hook %q%s",
+	return nil, problem.Undeclared("hook", "project %q has no hook %q%s",
 		project.Name, name, spelling.Suggest(name, slices.Sorted(maps.Keys(project.Hooks))))
 }
 

@@ -105,7 +105,7 @@ func (a *App) pushedTo(ctx context.Context, request service.PushRequest) ([]push
 	case len(all) == 0:
 		return nil, problem.New(problem.Invalid, "no repo is watched: add one under repos in the project file")
 	case request.Repo != "":
-		return nil, problem.New(problem.NotFound, "there is no repo %q%s", request.Repo, spelling.Suggest(request.Repo, names))
+		return nil, problem.Undeclared("repo", "there is no repo %q%s", request.Repo, spelling.Suggest(request.Repo, names))
 	case len(all) == 1:
 		return all, nil
 	default:

@@ -26,7 +26,7 @@ func (a *App) repos(project *config.Project) repos {
 func (r repos) open(name string) (*gitrepo.Repo, error) {
 	repo := r.project.Repos[name]
 	if repo == nil {
-		return nil, problem.New(problem.NotFound, "project %q has no repo %q%s",
+		return nil, problem.Undeclared("repo", "project %q has no repo %q%s",
 			r.project.Name, name, spelling.Suggest(name, slices.Sorted(maps.Keys(r.project.Repos))))
 	}
 	if repo.Unset != nil {

@@ -96,7 +96,7 @@ func (c *cli) exitCode(command *cobra.Command, err error) int {
 	case !c.accepted:
 		c.stderr.Printf("See %q.", command.CommandPath()+" --help")
 		return exitUsage
-	case problem.KindOf(err) == problem.Invalid:
+	case problem.IsUsage(err):
 		return exitUsage
 	default:
 		return exitFailed

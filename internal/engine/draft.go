@@ -124,7 +124,7 @@ func UnknownHook(hooks map[string]store.Hook, project, name string) error {
 			known = append(known, hook)
 		}
 	}
-	return problem.New(problem.NotFound, "project %q has no hook %q%s", project, name, spelling.Suggest(name, known))
+	return problem.Undeclared("hook", "project %q has no hook %q%s", project, name, spelling.Suggest(name, known))
 }
 
 // laneOf returns the lane for a routed job. A job with no batch gets one when

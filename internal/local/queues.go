@@ -136,5 +136,5 @@ func unknownQueue(v *store.View, project, name string) error {
 			known = append(known, queue)
 		}
 	}
-	return problem.New(problem.NotFound, "project %q has no queue %q%s", project, name, spelling.Suggest(name, known))
+	return problem.Undeclared("queue", "project %q has no queue %q%s", project, name, spelling.Suggest(name, known))
 }

@@ -10,7 +10,7 @@ import (
 // Kind says whose fault a problem is.
 type Kind string
 
-// The kinds of problem. Invalid exits with 2; every other kind exits with 1.
+// The kinds of problem. [IsUsage] says which exit with 2; the rest exit with 1.
 const (
 	Invalid      Kind = "invalid"
 	NotFound     Kind = "not-found"
@@ -40,6 +40,18 @@ func New(kind Kind, format string, args ...any) error {
 // InField blames err on one field of a request.
 func InField(field string, err error) error {
 	return &Error{Kind: Invalid, Field: field, Err: err}
+}
+
+// Undeclared says that a field names something that no project file declares.
+func Undeclared(field, format string, args ...any) error {
+	return &Error{Kind: NotFound, Field: field, Err: fmt.Errorf(format, args...)}
+}
+
+// IsUsage reports whether err is a mistake in what was asked: an invalid value
+// or an undeclared name.
+func IsUsage(err error) bool {
+	known, ok := errors.AsType[*Error](err)
+	return ok && (known.Kind == Invalid || known.Kind == NotFound && known.Field != "")
 }
 
 // KindOf returns the kind of err, or "" when err is not a problem.

@@ -56,7 +56,7 @@ func (m Maker) Sheet(ctx context.Context, request service.SheetRequest) (service
 		sheet.Projects = append(sheet.Projects, page)
 	}
 	if request.Project != "" && len(sheet.Projects) == 0 {
-		return service.Sheet{}, problem.New(problem.NotFound, "there is no project %q%s", request.Project, spelling.Suggest(request.Project, names))
+		return service.Sheet{}, problem.Undeclared("project", "there is no project %q%s", request.Project, spelling.Suggest(request.Project, names))
 	}
 	return sheet, nil
 }
