@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
 )
 
@@ -49,6 +50,10 @@ func (a *API) submit(ctx context.Context, params *submitParams, options job.Opti
 
 func (a *API) submitBatch(ctx context.Context, params *HookPath) (job.Batch, error) {
 	current := exchangeOf(ctx)
+	if current.r.Header.Get("Idempotency-Key") != "" {
+		return job.Batch{}, problem.New(problem.Invalid,
+			"a batch takes no Idempotency-Key, and a repeat would queue it twice: leave the header out, or submit each job with its own")
+	}
 	if err := current.body.open(current.r.ContentLength, maxBatchBytes, a.limits.LongTransfer); err != nil {
 		return job.Batch{}, err
 	}

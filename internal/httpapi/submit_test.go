@@ -56,6 +56,7 @@ func TestRefusedSubmitsQueueNothing(t *testing.T) {
 		{name: "no project among several", request: "POST /api/v1/projects/-/hooks/echo/jobs", status: 422},
 
 		{name: "batch: no body", request: many, status: 422, contains: has(`"location":"jobs"`)},
+		{name: "batch: a key that would not be honoured", request: many, body: `{"jobs":[{}]}`, header: map[string]string{"Idempotency-Key": "a"}, status: 422, contains: has("Idempotency-Key")},
 		{name: "batch: a bare array", request: many, body: `[{"input":1}]`, status: 422},
 		{name: "batch: never closed", request: many, body: `{"jobs":[{"input":1}]`, status: 422},
 		{name: "batch: a field after the jobs", request: many, body: `{"jobs":[{"input":1}],"dry_run":true}`, status: 422},
