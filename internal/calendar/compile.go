@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -51,7 +52,7 @@ func (s *Schedule) readDates(spec Spec) (field string, err error) {
 	case spec.Cron != "" && spec.Every+spec.At != "":
 		return "cron", tooMany
 	case spec.At != "" && spec.Every != "":
-		return "at", tooMany
+		return "at", fmt.Errorf("%w: for the time of day, give every a start, such as start: 2027-01-04 09:00", tooMany)
 	case spec.Cron != "":
 		s.cron, err = parseCron(spec.Cron)
 		return "cron", err

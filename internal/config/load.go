@@ -75,7 +75,6 @@ func (r *reader) allMistakes() Mistakes {
 	return slices.Concat(r.mistakes, r.project.unset)
 }
 
-// readFile leaves the reader's project nil when the file is not YAML.
 // Names gives the project of each file that [Find] gives for paths. It checks nothing else, and so is quick.
 func Names(paths []string, lookupEnv func(string) (string, bool)) ([]string, error) {
 	files, err := Find(paths)
@@ -83,7 +82,8 @@ func Names(paths []string, lookupEnv func(string) (string, bool)) ([]string, err
 	for _, file := range files {
 		r := &reader{file: file, lookupEnv: lookupEnv}
 		if root, absolute := r.open(); root != nil {
-			names = append(names, readName(value{r: r, node: root, line: root.Line}.fields(), defaultName(absolute)))
+			top := value{r: r, node: root, line: root.Line}
+			names = append(names, readName(&fields{value: top, given: top.entries()}, defaultName(absolute)))
 		}
 		if len(r.mistakes) > 0 {
 			return nil, r.mistakes.asError()
@@ -94,6 +94,7 @@ func Names(paths []string, lookupEnv func(string) (string, bool)) ([]string, err
 
 func defaultName(file string) string { return nameFromFolder(filepath.Base(filepath.Dir(file))) }
 
+// readFile leaves the reader's project nil when the file is not YAML.
 func readFile(file string, lookupEnv func(string) (string, bool)) *reader {
 	r := &reader{file: file, lookupEnv: lookupEnv}
 	if root, absolute := r.open(); root != nil {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,14 +18,18 @@ type entry struct {
 	value
 }
 
+const expectedKeys = `expected keys here, each written "key: value" with a space after the colon and no dash in front`
+
+// keyless reports whether v is a single value or a list.
+func (v value) keyless() bool { return v.is(yaml.ScalarNode) || v.is(yaml.SequenceNode) }
+
 // entries lists a mapping's keys, its own before those that << merges in. A key
 // with nothing under it is an empty mapping.
 func (v value) entries() []entry {
-	if !v.present() || isNull(v.node) {
-		return nil
+	if v.keyless() {
+		v.fail(expectedKeys)
 	}
 	if !v.is(yaml.MappingNode) {
-		v.fail(`expected keys here, each written "key: value" with a space after the colon and no dash in front`)
 		return nil
 	}
 	var own, merged []entry
@@ -75,7 +80,13 @@ type fields struct {
 	known []string
 }
 
-func (v value) fields() *fields { return &fields{value: v, given: v.entries()} }
+// fields leaves a value with no keys for done to refuse, once it can name them.
+func (v value) fields() *fields {
+	if v.keyless() {
+		return &fields{value: v}
+	}
+	return &fields{value: v, given: v.entries()}
+}
 
 func (f *fields) get(key string) value {
 	if !slices.Contains(f.known, key) {
@@ -104,7 +115,7 @@ func (f *fields) lacks(what string, keys ...string) {
 	misspelt := slices.ContainsFunc(f.given, func(given entry) bool {
 		return !slices.Contains(f.known, given.key) && f.r.suggest(given.key, slices.Values(keys)) != ""
 	})
-	if !misspelt && !f.is(yaml.ScalarNode) && !f.is(yaml.SequenceNode) {
+	if !misspelt && !f.keyless() {
 		f.fail("needs %s", what)
 	}
 }
@@ -128,14 +139,21 @@ func (f *fields) oneOf(keys ...string) (chosen string) {
 
 // done notes the keys that nothing asked for.
 func (f *fields) done() {
+	if f.keyless() {
+		f.fail("%s%s", expectedKeys, f.listKnown())
+	}
 	for _, given := range f.given {
 		if slices.Contains(f.known, given.key) {
 			continue
 		}
-		hint := f.r.suggest(given.key, slices.Values(f.known))
-		if hint == "" && len(f.known) > 0 {
-			hint = " (the keys here are " + strings.Join(f.known, ", ") + ")"
-		}
+		hint := cmp.Or(f.r.suggest(given.key, slices.Values(f.known)), f.listKnown())
 		value{r: f.r, path: f.path, line: given.line}.fail("unknown key %q%s", given.key, hint)
 	}
+}
+
+func (f *fields) listKnown() string {
+	if len(f.known) == 0 {
+		return ""
+	}
+	return " (the keys here are " + strings.Join(f.known, ", ") + ")"
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/ecluse/ecluse/internal/calendar"
 	"github.com/ecluse/ecluse/internal/problem"
 )
@@ -30,7 +28,7 @@ const defaultChunk, maxChunk = 50, 10_000
 func readSchedule(v value) *Schedule {
 	f, schedule := v.fields(), &Schedule{}
 	defer f.done()
-	spec, whole := &schedule.Spec, !v.is(yaml.ScalarNode) && !v.is(yaml.SequenceNode)
+	spec, whole := &schedule.Spec, !v.keyless()
 	for _, field := range []struct {
 		key  string
 		text *string

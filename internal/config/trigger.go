@@ -15,17 +15,16 @@ type On struct {
 type Alert struct{}
 
 func readOn(v value) (on On) {
-	f := &fields{value: v}
-	if v.is(yaml.ScalarNode) || v.is(yaml.SequenceNode) {
+	f := v.fields()
+	if v.keyless() {
 		// "on: push" and "on: [push, alert]" name triggers that need no keys.
+		f.node = &yaml.Node{Kind: yaml.MappingNode}
 		for _, item := range v.list() {
 			if name, ok := item.literal(); ok {
 				nothing := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
 				f.given = append(f.given, entry{name, value{v.r, nothing, v.pathTo(name), item.line}})
 			}
 		}
-	} else {
-		f.given = v.entries()
 	}
 	defer f.done()
 	if push := f.get("push"); push.present() {
