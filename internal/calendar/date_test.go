@@ -76,6 +76,7 @@ func TestWindows(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"yesterdy": `did you mean "yesterday"`, "7": "unit", "-7d": "length of time", "3M": "ambiguous", "03/04/2027": "ambiguous",
+		"2026-08": "a date such as", "HEAD~3": "a date such as",
 	} {
 		if _, err := calendar.ParseSince(text, now, paris); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q: %v; want %q", text, err, want)

@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"regexp"
 	"strings"
 	"time"
 
@@ -8,6 +9,9 @@ import (
 	"github.com/ecluse/ecluse/internal/spelling"
 	"github.com/ecluse/ecluse/internal/units"
 )
+
+// attemptedAge is a number, alone or before a word.
+var attemptedAge = regexp.MustCompile(`^[-+]?[\d.,]+ *(\pL|$)`)
 
 // ParseSince reads the first instant of a window: an age such as "7d" or "2 weeks
 // ago", a date, "today", "yesterday" or "now". "all" and "" give the zero time.
@@ -50,7 +54,7 @@ func parseBound(text string, now time.Time, zone *time.Location) (bound moment, 
 		return bound, !hasClock, nil
 	case len(separator.Split(word, -1)) >= 3 && !strings.HasSuffix(word, "ago"):
 		return moment{}, false, err
-	case strings.ContainsAny(word, "0123456789"):
+	case attemptedAge.MatchString(word):
 		return moment{}, false, ageErr
 	}
 	return moment{}, false, problem.New(problem.Invalid, "%q is neither an age such as 7d, a date such as 2027-01-04, nor \"all\"%s",
