@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"os/user"
@@ -56,6 +57,9 @@ func (c *cli) session(ctx context.Context, works bool, args []string, act action
 		return err
 	}
 	err = act(service.WithCaller(ctx, localCaller()), conn, args)
+	if problem.KindOf(err) == problem.Unauthorized && os.Getenv("ECLUSE_TOKEN") != "" {
+		err = fmt.Errorf("%w: it came from ECLUSE_TOKEN", err)
+	}
 	if closing := c.closeApp(conn, interruptGrace); closing != nil {
 		return closing
 	}
