@@ -48,8 +48,11 @@ func TestTheReindexRecipe(t *testing.T) {
 	p.Serve()
 	p.Run("push")
 	best := func() string {
-		looks := harness.JSON[[]service.Look](p.Run("push", "--json"))
-		p.Run("watch", looks[0].Batch.ID.String())
+		p.Run("push")
+		tip := repo.Git("rev-parse", "main")
+		harness.Eventually(t, "the index is at the tip", func() bool {
+			return indexOf(p, "reindex").Rows(t, "SELECT commit_id FROM about")[0] == tip
+		})
 		return harness.JSON[service.SearchResult](p.Run("search", "reindex", "canal boats", "--json")).Matches[0].Path
 	}
 	repo.Commit("Canal boats are narrow", "boats.md")

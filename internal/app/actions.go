@@ -20,7 +20,7 @@ func (a *App) action(c *catalog, project *config.Project, hook *config.Hook) (jo
 	case unset != nil && hook.On.Alert != nil:
 		return nil, nil // its notices wait for a process that can send them
 	case unset != nil:
-		return unrunnable{unset}, nil
+		return unrunnable{unset}, nil //nolint:nilerr // The error belongs to each attempt, not to the file.
 	case hook.Agent != nil:
 		return a.agent(project, hook), nil
 	case hook.Index != nil:

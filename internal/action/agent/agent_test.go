@@ -56,10 +56,9 @@ func (b *bench) script(replies ...reply) {
 	b.provider = modeltest.New(b.T, modeltest.Options{Chat: modeltest.Script(replies...)})
 }
 
-func (b *bench) push(message string, paths ...string) string {
+func (b *bench) push(message string, paths ...string) {
 	id := b.repo.Commit(message, paths...)
 	b.event.Push = &job.Push{Repo: "app", After: id, Commits: []job.Commit{{ID: id, Message: message}}}
-	return id
 }
 
 // attempt hands on its checkpoint, as the engine does.
