@@ -34,41 +34,76 @@ func movedLevels(v *store.View, now time.Time) map[Series]store.Level {
 }
 
 func saveLevels(tx *store.Tx, moved map[Series]store.Level) {
+	var amendments []amendment
 	for series, level := range moved {
 		tx.PutLevel(series.key(), level)
-		amend(tx, series, tx.Now, func(cell *store.Cell) {
+		amendments = append(amendments, amendment{series.key(), tx.Now, func(cell *store.Cell) {
 			cell.Level = level
 			addLevel(&cell.Activity, level)
-		})
+		}})
 	}
+	amend(tx, amendments)
 }
 
 func saveTally(tx *store.Tx, t tally) {
+	var amendments []amendment
 	for slot, activity := range t {
-		amend(tx, slot.Series, slot.start(), func(cell *store.Cell) { add(&cell.Activity, activity) })
+		amendments = append(amendments, amendment{slot.key(), slot.start(), func(cell *store.Cell) { add(&cell.Activity, activity) }})
+	}
+	amend(tx, amendments)
+}
+
+// amendment changes the cells of a series that hold a moment, and its present era.
+type amendment struct {
+	key    string
+	at     time.Time
+	change func(*store.Cell)
+}
+
+// amend reads the cells of all series at once, since every node waits meanwhile.
+// A second amendment of one series is left for another round, to see the first.
+func amend(tx *store.Tx, amendments []amendment) {
+	for len(amendments) > 0 {
+		var round, later []amendment
+		var bounds []store.CellBound
+		taken := map[string]bool{}
+		for _, a := range amendments {
+			if taken[a.key] {
+				later = append(later, a)
+				continue
+			}
+			taken[a.key], round = true, append(round, a)
+			for _, r := range resolutions() {
+				bounds = append(bounds, store.CellBound{Series: a.key, Step: r.step, Before: a.at.Truncate(r.step).Add(1)})
+			}
+			bounds = append(bounds, store.CellBound{Series: a.key, Step: era, Before: store.Never()})
+		}
+		cells, each := tx.LastCellOfEach(bounds), len(bounds)/len(round)
+		for i, a := range round {
+			a.apply(tx, cells[i*each:(i+1)*each])
+		}
+		amendments = later
 	}
 }
 
-// amend changes the cells of a series that hold a moment, and its present era.
-func amend(tx *store.Tx, series Series, at time.Time, change func(*store.Cell)) {
-	key := series.key()
-	for _, r := range resolutions() {
-		start := at.Truncate(r.step)
-		cell := lastCell(tx.View, key, r.step, start.Add(1))
+// apply takes the last cell of each resolution, then that of the era.
+func (a amendment) apply(tx *store.Tx, last []store.Cell) {
+	for i, r := range resolutions() {
+		cell, start := last[i], a.at.Truncate(r.step)
 		if !cell.Start.Equal(start) {
 			cell = successor(cell, start)
 			// One is spared, for the level that held through the time with no cell.
-			tx.DropCells(key, r.step, start.Add(-r.kept), 1)
+			tx.DropCells(a.key, r.step, start.Add(-r.kept), 1)
 		}
-		change(&cell)
-		tx.PutCell(key, r.step, &cell)
+		a.change(&cell)
+		tx.PutCell(a.key, r.step, &cell)
 	}
-	cell := lastCell(tx.View, key, era, store.Never())
+	cell := last[len(last)-1]
 	if cell.Start.IsZero() {
-		cell.Start = at
+		cell.Start = a.at
 	}
-	change(&cell)
-	tx.PutCell(key, era, &cell)
+	a.change(&cell)
+	tx.PutCell(a.key, era, &cell)
 }
 
 func beginEra(tx *store.Tx, series Series, change store.AuditEntry) {

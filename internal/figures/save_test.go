@@ -19,7 +19,7 @@ func TestOldCellsGoAndTheirLevelStays(t *testing.T) {
 			at := tx.Now
 			for range 100 {
 				at = at.Add(gap)
-				amend(tx, series, at, func(cell *store.Cell) { cell.Level.Queued++ })
+				amend(tx, []amendment{{series.key(), at, func(cell *store.Cell) { cell.Level.Queued++ }}})
 				beginEra(tx, series, store.AuditEntry{})
 			}
 			for _, r := range resolutions() {

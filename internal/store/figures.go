@@ -60,6 +60,31 @@ func (v *View) LastCells(series string, step time.Duration, before time.Time, li
 	return v.cellsWhere(series, step, "start < ? ORDER BY start DESC LIMIT ?", stamp(before), limit)
 }
 
+// CellBound asks for the last cell of a series that starts before a time.
+type CellBound struct {
+	Series string
+	Step   time.Duration
+	Before time.Time
+}
+
+// LastCellOfEach answers many bounds in one query, in order, with the zero value where there is no cell.
+func (v *View) LastCellOfEach(bounds []CellBound) []Cell {
+	var asked rows
+	for i, b := range bounds {
+		asked.add(int64(i), b.Series, int64(b.Step), stamp(b.Before))
+	}
+	const last = " FROM figures f WHERE f.series = a.series AND f.step = a.step AND f.start < a.bound ORDER BY f.start DESC LIMIT 1"
+	cells := make([]Cell, len(bounds))
+	var place int
+	var cell Cell
+	v.scan("WITH a (place, series, step, bound) AS ({rows}) SELECT place, (SELECT cell"+last+"), (SELECT start"+last+") FROM a",
+		[]any{asked}, []any{integer(&place), decoded(&cell), moment(&cell.Start)}, func() bool {
+			cells[place] = cell
+			return true
+		})
+	return cells
+}
+
 // PutCell stores a cell.
 func (tx *Tx) PutCell(series string, step time.Duration, cell *Cell) {
 	tx.send("INSERT INTO figures VALUES (?, ?, ?, ?) ON CONFLICT (series, step, start) DO UPDATE SET cell = excluded.cell",
