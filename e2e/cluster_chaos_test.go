@@ -42,7 +42,7 @@ type chaos struct {
 // Each queue has one limit that binds. Of ten jobs, seven go to "rated".
 const chaosProject = `
 queues:
-  rated: {concurrency: 9, rate: [%[2]d/1s], adaptive: false, retry: &retry {attempts: 20, base: 100ms}, upstream: {url: %[1]s/rated}}
+  rated: {concurrency: %[6]d, rate: [%[2]d/1s], adaptive: false, retry: &retry {attempts: 20, base: 100ms}, upstream: {url: %[1]s/rated}}
   gapped: {concurrency: 3, min_delay: %[3]dms, adaptive: false, retry: *retry}
   costly: {concurrency: 3, budget: [%[4]d/1s], adaptive: false, retry: *retry}
   narrow: {concurrency: 4, per_key: {concurrency: 1}, adaptive: false, retry: *retry}
@@ -56,6 +56,7 @@ hooks:
 `
 
 func (c *chaos) rate() int   { return c.pace * 8 / 10 }
+func (c *chaos) slots() int  { return c.pace / 11 }
 func (c *chaos) gap() int    { return 10_000 / c.pace }
 func (c *chaos) budget() int { return c.pace * 3 / 10 }
 
@@ -68,7 +69,7 @@ func TestChaos(t *testing.T) {
 		t: t, database: pgtest.New(t), provider: startProviderLog(t), pace: *chaosJobs / (20 * rounds),
 		acknowledged: make([]job.ID, *chaosJobs), thaws: map[string][]time.Time{},
 	}
-	config := fmt.Sprintf(chaosProject, c.provider.URL, c.rate(), c.gap(), c.budget(), 2*c.gap())
+	config := fmt.Sprintf(chaosProject, c.provider.URL, c.rate(), c.gap(), c.budget(), 2*c.gap(), c.slots())
 	c.nodes, _ = startCluster(t, c.database.URL+"&lease=6s", config)
 	t.Cleanup(c.showLogs)
 	began := time.Now()

@@ -59,7 +59,7 @@ func (c *chaos) checkLimits() {
 		perSecond, each int64
 		weigh           func(providerCall) int64
 	}{
-		{"rated", 9, int64(c.rate()), 1, perCall},
+		{"rated", c.slots(), int64(c.rate()), 1, perCall},
 		{"gapped", 3, int64((1000 + c.gap() - 1) / c.gap()), 1, perCall},
 		{"costly", 3, int64(c.budget()), chaosMaxCost, func(call providerCall) int64 { return call.input.Cost }},
 		{"narrow", 4, 0, 0, nil},
