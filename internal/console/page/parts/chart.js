@@ -41,7 +41,7 @@ export function Chart({ title, times, lines: offered, marks }) {
       <figcaption>
         <b>${pointed == null ? title : date(times[pointed] * 1000)}</b>
         ${lines.map(({ name, tone, limit, values }) => html`
-          <span><i class="swatch ${tone} ${limit ? "dashed" : ""}" />${name} ${pointed != null && html`<b>${number(values[pointed] ?? 0)}</b>`}</span>`)}
+          <span><i class="swatch ${tone} ${limit ? "dashed" : ""}" />${name} ${pointed != null && html`<b>${reading(values[pointed])}</b>`}</span>`)}
       </figcaption>
       <div class="plot" role="img" aria-label=${title} />
     </figure>`;
@@ -73,6 +73,9 @@ function options(figure, lines, marks, point) {
     hooks: { setCursor: [(plot) => point(plot.cursor.idx)], draw: [(plot) => drawMarks(plot, marks(), ink, fontFamily)] },
   };
 }
+
+/** @param {number | null} value */
+const reading = (value) => (value === null ? "–" : number(value));
 
 /** @param {number} time @param {number} step */
 const tick = (time, step) => date(time * 1000, step >= DAY ? { month: "short", day: "numeric" } : { timeStyle: step < 60 ? "medium" : "short" });

@@ -3,7 +3,7 @@ import { query } from "../../core/api.js";
 import { useResource } from "../../core/resource.js";
 import { go, link, refined } from "../../core/router.js";
 import { mayOperate } from "../../core/session.js";
-import { html } from "../../core/view.js";
+import { html, useLayoutEffect, useRef } from "../../core/view.js";
 import { Empty, Figures } from "../../parts/basics.js";
 import { Filter, Heading, ProjectFilter, Tabs } from "../../parts/page.js";
 import { t } from "../../text/translate.js";
@@ -76,10 +76,14 @@ function midnight(day, later) {
 function DayFilter({ name, label, value = "" }) {
   /** @param {{currentTarget: HTMLInputElement}} event */
   const choose = ({ currentTarget: input }) => input.validity.valid && go(refined({ [name]: input.value }));
-  // The key and defaultValue leave a day that is half typed alone.
+  // Setting the value at each drawing would wipe a day that is half typed.
+  const field = useRef(/** @type {HTMLInputElement | null} */ (null));
+  useLayoutEffect(() => {
+    if (field.current && field.current.value !== value) field.current.value = value;
+  }, [value]);
   return html`
     <label class="day ${value ? "set" : ""}">
-      ${label}<input key=${!value} type="date" name=${name} min="1970-01-01" max="2200-01-01" defaultValue=${value} onChange=${choose} />
+      ${label}<input ref=${field} type="date" name=${name} min="1970-01-01" max="2200-01-01" onChange=${choose} />
     </label>`;
 }
 
