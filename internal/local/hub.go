@@ -129,7 +129,7 @@ func (h *hub) publish(ctx context.Context, news *survey) {
 		if !follows {
 			shared[w.request.Project] = update
 		}
-		if len(update.Jobs)+len(update.Batches) == 0 {
+		if len(update.Jobs)+len(update.Batches) == 0 && !update.Truncated {
 			continue
 		}
 		select {
