@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/ecluse/ecluse/internal/job"
@@ -27,6 +28,9 @@ type draft struct {
 func newDraft(project string, spec job.Spec) (draft, error) {
 	if err := checkOptions(spec.Options); err != nil {
 		return draft{}, err
+	}
+	if spec.RunAt.UTC().Year() < 0 {
+		spec.RunAt = time.Time{} // As long past, and JSON can hold it.
 	}
 	d := draft{hook: spec.Hook, priority: spec.Priority, record: store.Record{
 		State: job.Queued,

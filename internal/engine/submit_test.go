@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -91,5 +92,16 @@ func TestAFailedOperationIsUndoneAlone(t *testing.T) {
 		time.Sleep(time.Second)
 		want(t, "jobs", len(n.jobs(job.Filter{States: []job.State{job.Succeeded}})), 10)
 		want(t, "starts", len(w.started()), 10)
+	})
+}
+
+func TestAnyPastRunAtMeansNow(t *testing.T) {
+	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
+		ancient := spec("h", 1)
+		ancient.RunAt = must(time.Parse(time.RFC3339, "0000-01-01T00:00:00+01:00"))
+		w.hook("parent", func(_ context.Context, a job.Attempt) error { return a.Spawn(ancient) })
+		n := w.open(engine.AllWork)
+		want(t, "submitted", n.wait(n.submit(ancient)).State, job.Succeeded)
+		want(t, "spawned", n.finish(n.batch(spec("parent", 0))).Succeeded, 2)
 	})
 }
