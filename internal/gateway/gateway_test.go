@@ -129,6 +129,7 @@ func TestRefusalsReachNoProvider(t *testing.T) {
 		{"GET", "/gateway/p/api/..%2Fadmin", own, 403},
 		{"GET", "/gateway/p/api/..%5cadmin", own, 403},
 		{"GET", "/gateway/p/api/%252e%252e/admin", own, 403},
+		{"GET", "/gateway/p/api/%" + strings.Repeat("25", 100), own, 403},
 		{"GET", "/gateway/p/api/..;/admin", own, 403},
 		{"POST", "/gateway/p/api/x", own + "Content-Length: 2000000000\r\n", 413},
 	} {

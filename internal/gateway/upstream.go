@@ -84,11 +84,17 @@ func (u *Upstream) resolve(path, query string) (*url.URL, error) {
 	return &target, nil
 }
 
-// climbs looks for ".." as any server might read it: escaped however many
-// times, beside a backslash, or before a parameter or a control character.
+// maxEscapes bounds how many times over a path is unescaped, each time at the cost of its length.
+const maxEscapes = 16
+
+// climbs looks for ".." as any server might read it: escaped several times, beside
+// a backslash, or before a parameter or a control character. Past maxEscapes, it assumes one.
 func climbs(path string) bool {
 	unescape := strings.NewReplacer("%25", "%", "%2e", ".", "%2f", "/", "%5c", "/", `\`, "/", "%3b", ";")
-	for last := ""; path != last; {
+	for last, escapes := "", 0; path != last; escapes++ {
+		if escapes > maxEscapes {
+			return true
+		}
 		last, path = path, unescape.Replace(strings.ToLower(path))
 	}
 	for segment := range strings.SplitSeq(path, "/") {
