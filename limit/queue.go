@@ -49,7 +49,7 @@ func (q *Queue) SetLimits(limits Limits) error {
 		return err
 	}
 	q.change(func() {
-		q.state.Retune(q.limits, gate.Limits(limits), q.now())
+		q.state.Retune(q.limits, gate.Limits(limits))
 		q.limits = gate.Limits(limits)
 		for _, l := range q.lanes {
 			q.review(l)

@@ -102,7 +102,7 @@ func (tx *Tx) Reconfigure(q *store.Queue, change func()) {
 		limits = limits.With(setting, q.Limits)
 	}
 	q.Limits = limits
-	q.Gate.Retune(before, limits, tx.Now)
+	q.Gate.Retune(before, limits)
 	tx.SaveSettings(q)
 	if before.PerKey != limits.PerKey {
 		for _, lane := range tx.Snapshot().OpenLanes(q.Name) {

@@ -121,7 +121,7 @@ func (s *State) Settle(l Limits, now time.Time, r Reply) {
 
 // Retune carries the state over a change of settings. A new rate or budget
 // counts what was spent before it, erring on the side of too much.
-func (s *State) Retune(before, after Limits, _ time.Time) {
+func (s *State) Retune(before, after Limits) {
 	s.Starts.follow(after.Rates)
 	s.Costs.follow(after.Budgets)
 	if before.Adaptive && !after.Adaptive {

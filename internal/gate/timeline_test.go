@@ -73,7 +73,7 @@ func (l *timeline) settle(started time.Duration, reply gate.Reply) {
 }
 
 func (l *timeline) retune(limits gate.Limits) {
-	l.state.Retune(l.limits, limits, epoch.Add(l.now))
+	l.state.Retune(l.limits, limits)
 	l.limits = limits
 }
 
