@@ -16,6 +16,8 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    errcheck:
+      exclude-functions: ["(*github.com/coder/websocket.Conn).CloseNow"]
     depguard:
       # Imports point down the list in docs/architecture.md.
       rules:

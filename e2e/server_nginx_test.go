@@ -109,7 +109,9 @@ func TestServerBehindNginx(t *testing.T) {
 	// This is larger than nginx takes by default.
 	large := job.Options{Input: []byte(`"` + strings.Repeat("x", 900<<10) + `"`), RunAt: time.Now().Add(time.Hour)}
 	batch, err := api.SubmitBatch(api.ctx, service.BatchRequest{Hook: "echo", Jobs: func(yield func(job.Options, error) bool) {
-		_ = yield(large, nil) && yield(large, nil)
+		if yield(large, nil) {
+			yield(large, nil)
+		}
 	}})
 	if err != nil || batch.Total != 2 {
 		t.Errorf("a large batch: %+v, %v", batch, err)

@@ -37,4 +37,4 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.api.Serv
 
 // Drain answers those who wait, closes the sockets and refuses further calls,
 // which http.Server.Shutdown does not. It then waits for the calls in hand until ctx ends.
-func (h *Handler) Drain(ctx context.Context) { h.api.Drain(ctx) }
+func (h *Handler) Drain(ctx context.Context) error { return h.api.Drain(ctx) }

@@ -17,10 +17,8 @@ import (
 
 func (a *App) action(c *catalog, project *config.Project, hook *config.Hook) (job.Action, error) {
 	switch unset := c.unset(hook); {
-	case unset != nil && hook.On.Alert != nil:
-		return nil, nil // its notices wait for a process that can send them
 	case unset != nil:
-		return unrunnable{unset}, nil //nolint:nilerr // The error belongs to each attempt, not to the file.
+		return standIn(hook, unset), nil //nolint:nilerr // The error is for the jobs that need the hook.
 	case hook.Agent != nil:
 		return a.agent(project, hook), nil
 	case hook.Index != nil:
@@ -53,6 +51,14 @@ func (a *App) wayBack(c *catalog, project *config.Project) map[string]string {
 		variables["ECLUSE_DATABASE"] = store.Public(a.options.Database)
 	}
 	return variables
+}
+
+// standIn is nil for an alert hook, whose notices wait for a process that can send them.
+func standIn(hook *config.Hook, unset error) job.Action {
+	if hook.On.Alert != nil {
+		return nil
+	}
+	return unrunnable{unset}
 }
 
 // unrunnable stands for a hook that lacks a variable, should a spawn or a cancel reach it.

@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -123,7 +122,7 @@ func TestAFloodKeepsTheStartAndEndOfTheLog(t *testing.T) {
 		w.hook("h", func(_ context.Context, a job.Attempt) error {
 			fmt.Fprint(a.Log(), "first")
 			for range 40 {
-				a.Log().Write(bytes.Repeat([]byte("x"), 1<<20))
+				fmt.Fprint(a.Log(), strings.Repeat("x", 1<<20))
 				time.Sleep(30 * time.Millisecond)
 			}
 			fmt.Fprint(a.Log(), "last")

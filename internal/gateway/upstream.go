@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -120,9 +121,7 @@ func (u *Upstream) authorize(header http.Header, token string) {
 	) {
 		header.Del(name)
 	}
-	for name, values := range u.headers {
-		header[name] = values
-	}
+	maps.Copy(header, u.headers)
 }
 
 // conceal hides the key from a reply that echoes it, and keeps the upstream from

@@ -3,6 +3,7 @@ package store
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ecluse/ecluse/internal/job"
 )
@@ -61,15 +62,15 @@ func (v *View) lanesWithin(f job.Filter, visit func(*Lane) bool) {
 	if f.Batch != 0 {
 		where = where.and("batch = ?", int64(f.Batch))
 	}
-	tally := "0"
+	tallies := []string{"0"}
 	for _, state := range states(f) {
 		if state == job.Cancelling {
 			state = job.Running
 		}
-		tally += " + " + string(state)
+		tallies = append(tallies, string(state))
 	}
 	for last := int64(math.MaxInt64); ; {
-		rest := where.and(tally+" > 0 AND last_job < ? ORDER BY last_job DESC LIMIT ?", last, page)
+		rest := where.and(strings.Join(tallies, " + ")+" > 0 AND last_job < ? ORDER BY last_job DESC LIMIT ?", last, page)
 		lanes := v.lanesWhere(rest.text, rest.args...)
 		for i := range lanes {
 			if lanes[i].Within(f) && !visit(&lanes[i]) {

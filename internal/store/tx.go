@@ -64,7 +64,7 @@ func (s *Store) Write(ctx context.Context, write func(tx *Tx) error) error {
 	return s.use(ctx, s.writer, func(v *View) error {
 		tx := s.begin(v)
 		if v.err != nil {
-			return nil
+			return v.err
 		}
 		if err := write(tx); err != nil {
 			v.exec("ROLLBACK")
