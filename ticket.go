@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
+	"reflect"
 
 	"github.com/ecluse/ecluse/internal/service"
 )
@@ -62,7 +62,7 @@ func (t Ticket[Out]) Cancel(ctx context.Context) error {
 	return err
 }
 
-// Watch yields the job's state and progress, at most ten times a second, until it has ended.
+// Watch yields the job's state and progress as they change, at most ten times a second, until it has ended.
 func (t Ticket[Out]) Watch(ctx context.Context) iter.Seq2[Status, error] {
 	return watch(ctx, t.engine, service.WatchRequest{Jobs: []ID{t.ID}},
 		func(u *service.Update) []Status { return u.Jobs }, func(s Status) State { return s.State })
@@ -93,7 +93,7 @@ func watch[T any](
 ) iter.Seq2[T, error] {
 	request.Only = true
 	return func(yield func(T, error) bool) {
-		var none T
+		var none, last T
 		for update, err := range e.inner().Service().Watch(ctx, request) {
 			if err == nil && len(update.Unknown) > 0 {
 				err = fmt.Errorf("there is no %s", update.Unknown[0])
@@ -102,8 +102,11 @@ func watch[T any](
 				yield(none, err)
 				return
 			}
-			if slices.ContainsFunc(pick(update), func(latest T) bool { return !yield(latest, nil) || state(latest).Ended() }) {
-				return
+			for _, latest := range pick(update) {
+				if !reflect.DeepEqual(latest, last) && !yield(latest, nil) || state(latest).Ended() {
+					return
+				}
+				last = latest
 			}
 		}
 		yield(none, ctx.Err())
