@@ -58,6 +58,7 @@ const rows = {
   },
   async latency() {
     const queue = await filled(0);
+    /** @type {number[]} */
     const waits = [];
     /** @type {(at: number) => void} */
     let started = () => {};

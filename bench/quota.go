@@ -7,7 +7,8 @@ import (
 	"math"
 	"net/http"
 	"net/http/httptest"
-	"sync"
+	"os"
+	"slices"
 	"time"
 
 	awsretry "github.com/aws/aws-sdk-go-v2/aws/retry"
@@ -17,68 +18,6 @@ import (
 
 const quotaWorkers = 10
 
-// bucket is a provider's quota, which no caller is told.
-type bucket struct {
-	perSecond, burst float64
-	reply            time.Duration
-	jobs             int
-}
-
-// What a provider says beside a 429.
-const (
-	saysNothing    = "bare 429"
-	saysHeaders    = "rate-limit headers"
-	saysRetryAfter = "`Retry-After: 1`"
-)
-
-// provider is a token bucket that keeps the score.
-type provider struct {
-	bucket
-	says string
-
-	mu                sync.Mutex
-	tokens            float64
-	first, last, seen time.Time
-	accepted, refused int
-}
-
-func (p *provider) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
-	if !p.admit(w.Header()) {
-		w.WriteHeader(http.StatusTooManyRequests)
-		return
-	}
-	time.Sleep(p.reply)
-}
-
-func (p *provider) admit(header http.Header) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	now := time.Now()
-	if p.first.IsZero() {
-		p.first = now
-	}
-	p.tokens, p.seen = math.Min(p.burst, p.tokens+now.Sub(p.seen).Seconds()*p.perSecond), now
-	admitted := p.tokens >= 1
-	if admitted {
-		p.tokens, p.last = p.tokens-1, now
-		p.accepted++
-	} else if p.refused++; p.says == saysRetryAfter {
-		header.Set("Retry-After", "1")
-	}
-	if p.says == saysHeaders {
-		header.Set("X-Ratelimit-Limit-Requests", fmt.Sprint(p.burst))
-		header.Set("X-Ratelimit-Remaining-Requests", fmt.Sprint(int(p.tokens)))
-		header.Set("X-Ratelimit-Reset-Requests", fmt.Sprintf("%.0fms", 1000*(p.burst-p.tokens)/p.perSecond))
-	}
-	return admitted
-}
-
-func (p *provider) score(failed int) []float64 {
-	used := math.Min(100, 100*float64(p.accepted)/(p.burst+p.perSecond*p.last.Sub(p.first).Seconds()))
-	refusals := 100 * float64(p.refused) / float64(p.jobs)
-	return []float64{100 - used + refusals, used, refusals, float64(failed)}
-}
-
 // caller makes some jobs' calls to a URL, and returns how many jobs failed.
 type caller struct {
 	name, says string
@@ -86,6 +25,7 @@ type caller struct {
 }
 
 // quota runs everything at once and a single time, since it mostly waits: it takes over five minutes.
+// It draws the plot in the docs again.
 func quota(l *lab) {
 	l.binary()
 	l.postgres()
@@ -93,46 +33,58 @@ func quota(l *lab) {
 		return l.project(fmt.Sprintf("queues: {q: {concurrency: %d}}\nhooks: {job: {queue: q, http: {url: %q}}}", quotaWorkers, url)).submit(jobs)
 	}
 	everywhere := []caller{
-		{ours, saysNothing, ourJobs}, {ours, saysHeaders, ourJobs}, {ours, saysRetryAfter, ourJobs}, {"AWS SDK, adaptive", saysNothing, awsAdaptive},
+		{ours, saysNothing, ourJobs}, {"AWS SDK, adaptive", saysNothing, awsAdaptive}, {ours, saysHeaders, ourJobs}, {ours, saysRetryAfter, ourJobs},
 	}
-	first := append([]caller{
+	first := slices.Concat(everywhere, []caller{
 		{"go-retryablehttp", saysNothing, retryable}, {"go-retryablehttp", saysRetryAfter, retryable},
 		{"River, 3 attempts", saysNothing, l.riverCalls},
 		{"BullMQ, 3 attempts", saysNothing, func(url string, jobs int) int { return int(l.bullMQ("quota", jobs, url).run()[0]) }},
-	}, everywhere...)
+	})
+	trials := []*trial{
+		{bucket: bucket{50, 10, 20 * time.Millisecond, 2000}, callers: first},
+		{bucket: bucket{50, 10, 20 * time.Millisecond, 15_000}, callers: everywhere},
+		{bucket: bucket{2, 2, 500 * time.Millisecond, 400}, callers: everywhere},
+		// These start apart, so that none is short of a core.
+		{bucket: bucket{300, 50, 20 * time.Millisecond, 30_000}, callers: everywhere, apart: time.Minute},
+	}
+	together(len(trials), len(trials), func(i int) { trials[i].run() })
+	for _, t := range trials {
+		table{title: t.title(), columns: []string{"Loss", "% of the quota used", "429s per 100 jobs", "Jobs failed"}, plain: true}.print(t.results)
+	}
+	check(os.WriteFile("../docs/pace.svg", []byte(plot([]panel{trials[0].panel(), trials[3].panel()})), 0o644))
+}
 
-	var runs sync.WaitGroup
-	var prints []func()
-	for i, b := range []bucket{
-		{50, 10, 20 * time.Millisecond, 2000}, {50, 10, 20 * time.Millisecond, 15_000},
-		{2, 2, 500 * time.Millisecond, 400}, {300, 50, 20 * time.Millisecond, 30_000},
-	} {
-		callers := everywhere
-		if i == 0 {
-			callers = first
-		}
-		results := make([]result, len(callers))
-		for j, c := range callers {
-			// The busy ones start apart, so that none is short of a core.
-			delay := time.Duration(j) * time.Duration(b.perSecond/300) * 70 * time.Second
-			runs.Go(func() {
-				p := &provider{bucket: b, says: c.says}
-				site := httptest.NewServer(p)
-				defer site.Close()
-				time.Sleep(delay)
-				results[j] = result{c.name + ": " + c.says, p.score(c.run(site.URL, b.jobs))}
-			})
-		}
-		t := table{
-			title:   fmt.Sprintf("%g a second, %s jobs", b.perSecond, format(float64(b.jobs))),
-			columns: []string{"Loss", "% of the quota used", "429s per 100 jobs", "Jobs failed"}, plain: true,
-		}
-		prints = append(prints, func() { t.print(results) })
+// trial gives each caller a provider of its own.
+type trial struct {
+	bucket
+	callers   []caller
+	apart     time.Duration
+	providers []*provider
+	results   []result
+}
+
+func (t *trial) title() string {
+	return fmt.Sprintf("%g a second, %s jobs", t.perSecond, format(float64(t.jobs)))
+}
+
+func (t *trial) run() {
+	t.providers, t.results = make([]*provider, len(t.callers)), make([]result, len(t.callers))
+	together(len(t.callers), len(t.callers), func(i int) {
+		c := t.callers[i]
+		t.providers[i] = &provider{bucket: t.bucket, says: c.says}
+		site := httptest.NewServer(t.providers[i])
+		defer site.Close()
+		time.Sleep(time.Duration(i) * t.apart)
+		t.results[i] = result{c.name + ": " + c.says, t.providers[i].score(c.run(site.URL, t.jobs))}
+	})
+}
+
+func (t *trial) panel() panel {
+	p := panel{title: "Calls a second against a quota of " + t.title(), quota: t.perSecond}
+	for i, c := range t.callers[:2] {
+		p.curves = append(p.curves, result{c.name, t.providers[i].calls})
 	}
-	runs.Wait()
-	for _, print := range prints {
-		print()
-	}
+	return p
 }
 
 // awsAdaptive drives the SDK's retryer as its own middleware does, with no cap on attempts.
