@@ -67,12 +67,23 @@ func (d *dispatch) peersServing(lane *store.Lane) (n int) {
 	return n
 }
 
+// roomFor is how many more slots this node may take for a lane, given that the
+// nodes which serve it divide the slots between them.
+func (d *dispatch) roomFor(lane *store.Lane) int {
+	nodes, seen := 1+d.peersServing(lane), &d.lock.seen
+	share := (d.slots + nodes - 1) / nodes
+	// A grant shuts the others out, so its holder must be able to keep up the
+	// pace alone. It gives way once its running attempts fill its share.
+	if d.paced && seen.load.Held-len(seen.costs) < share {
+		return d.free()
+	}
+	return share - d.held()
+}
+
 // serve claims up to share of a lane's jobs, and reports whether the queue may go on to another lane.
 func (d *dispatch) serve(lane *store.Lane, share int) bool {
 	tx := d.tx
-	// The nodes that serve a lane divide the slots between them.
-	nodes := 1 + d.peersServing(lane)
-	room := (d.slots+nodes-1)/nodes - d.held()
+	room := d.roomFor(lane)
 	if !tx.profile.Serves(lane) || room <= 0 {
 		d.yield()
 		return false
