@@ -3,6 +3,7 @@ package job
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/problem"
@@ -34,11 +35,11 @@ func (f Filter) Empty() bool {
 func (f Filter) Check() error {
 	for _, state := range f.States {
 		if !slices.Contains(States(), state) {
-			return problem.InField("states", fmt.Errorf("%q is not a state: use one of %v", state, States()))
+			return problem.InField("states", fmt.Errorf("%q is not a state: use one of %s", state, listed(States())))
 		}
 	}
 	if f.Trigger != "" && !slices.Contains(Triggers(), f.Trigger) {
-		return problem.InField("trigger", fmt.Errorf("%q is not a trigger: use one of %v", f.Trigger, Triggers()))
+		return problem.InField("trigger", fmt.Errorf("%q is not a trigger: use one of %s", f.Trigger, listed(Triggers())))
 	}
 	return nil
 }
@@ -62,4 +63,12 @@ type Revival struct {
 	// At is when the retry began, by the store's clock. It tells the jobs that
 	// have failed again from those that were left as they were.
 	At time.Time `json:"at,omitzero"`
+}
+
+func listed[T ~string](words []T) string {
+	plain := make([]string, len(words))
+	for i, word := range words {
+		plain[i] = string(word)
+	}
+	return strings.Join(plain, ", ")
 }
