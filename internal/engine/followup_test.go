@@ -73,7 +73,7 @@ func TestABadSpawnFailsItsJobAndAddsNothing(t *testing.T) {
 }
 
 func TestAThenThatTwoHooksShareIsFollowedAfterEachRun(t *testing.T) {
-	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
+	simulate(t, gate.Limits{}, func(_ *testing.T, w *world) {
 		w.hook("h", nil, func(h *engine.Hook) { h.Then = "shared" })
 		w.hook("other", nil, func(h *engine.Hook) { h.Then = "shared" })
 		w.hook("shared", takes(time.Second), func(h *engine.Hook) { h.Then = "last" })

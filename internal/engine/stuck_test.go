@@ -32,7 +32,7 @@ func TestAKeyThatIsFreedDuringAShutdownLetsItsNextJobGo(t *testing.T) {
 }
 
 func TestAKeyIsFreedOnTheQueueThatItsJobHasLeft(t *testing.T) {
-	simulate(t, gate.Limits{PerKey: gate.KeyLimits{Concurrency: 1}}, func(t *testing.T, w *world) {
+	simulate(t, gate.Limits{PerKey: gate.KeyLimits{Concurrency: 1}}, func(_ *testing.T, w *world) {
 		w.hook("mover", takes(2*time.Second))
 		n := w.open(engine.AllWork)
 		n.batch(specs("mover", 0, 0, oneKey)...)
