@@ -41,7 +41,7 @@ type quest struct {
 
 func (q quest) survey(v *store.View, now time.Time) *survey {
 	s := &survey{at: v.Clock(), general: map[int64]bool{}}
-	jobs := slices.Concat(q.recheck, bounded(s, v.Running(maxInHand+1), maxInHand, maxInHand))
+	jobs := slices.Concat(q.recheck, q.running(v, s))
 	batches := bounded(s, v.OpenBatches(maxInHand+1), maxInHand, maxInHand)
 	limit, kept := maxNews, sample
 	if q.snapshot {
@@ -67,6 +67,16 @@ func (q quest) survey(v *store.View, now time.Time) *survey {
 	}
 	s.batches = x.batches(v.Batches(append(batches, q.followedBatches...)))
 	return s
+}
+
+// running lists the running jobs. In a crowd, a change leaves out those that have
+// only just begun: most will have ended before anyone could read them.
+func (q quest) running(v *store.View, s *survey) []job.ID {
+	ids := bounded(s, v.Running(store.Never(), maxInHand+1), maxInHand, maxInHand)
+	if s.truncated && !q.snapshot {
+		return v.Running(q.after, maxInHand)
+	}
+	return ids
 }
 
 // bounded returns ids whole if they are within limit, or else the first kept of them.

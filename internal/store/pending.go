@@ -108,9 +108,9 @@ func (tx *Tx) MarkCancelling(ids []job.ID) {
 	tx.send("UPDATE running SET cancelling = TRUE WHERE id IN ({rows})", idRows(ids))
 }
 
-// Running lists the oldest jobs that are running, on any node.
-func (v *View) Running(limit int) []job.ID {
-	return column[job.ID](v, "SELECT id FROM running ORDER BY id LIMIT ?", limit)
+// Running lists the oldest jobs that are running, on any node, and were claimed by a time.
+func (v *View) Running(by time.Time, limit int) []job.ID {
+	return column[job.ID](v, "SELECT id FROM running WHERE started <= ? ORDER BY id LIMIT ?", stamp(by), limit)
 }
 
 // RunningOn lists the jobs that a node has claimed.
