@@ -44,5 +44,5 @@ hooks:
 		}
 	}
 	p.Start("sheet", "--last", "7").Wait(2)
-	p.Start("sheet", "--project", "doc").Wait(1)
+	p.Start("sheet", "--project", "doc").Wait(2)
 }

@@ -19,8 +19,9 @@ type SearchRequest struct {
 
 // The bounds of a search.
 const (
-	DefaultMatches, MaxMatches = 5, 100
-	MaxQuestionBytes           = 8000
+	DefaultMatches   = 5
+	MaxMatches       = 100
+	MaxQuestionBytes = 8000
 )
 
 // SearchResult lists the nearest chunks, the best first.

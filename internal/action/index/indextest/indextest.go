@@ -15,7 +15,9 @@ import (
 type Place struct{ Driver, Address, Prefix string }
 
 // File is the place of an index in SQLite.
-func File(path string) Place { return Place{Driver: "sqlite", Address: path + "?_pragma=busy_timeout(30000)"} }
+func File(path string) Place {
+	return Place{Driver: "sqlite", Address: path + "?_pragma=busy_timeout(30000)"}
+}
 
 // Rows runs a query, in which @ stands before each table's name, and gives a line for each row.
 func (p Place) Rows(t testing.TB, query string) (lines []string) {
