@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/ecluse/ecluse"
 	"github.com/ecluse/ecluse/limit"
@@ -55,3 +56,33 @@ func settled(ctx context.Context, engine *ecluse.Engine) bool {
 }
 
 func (q *ecluseQueue) close() { check(q.engine.Close(q.ctx)) }
+
+// cluster is several engines on one database. Callers go to each in turn.
+type cluster struct {
+	*ecluseQueue
+	nodes []*ecluseQueue
+	next  atomic.Int64
+}
+
+func (l *lab) cluster(size int) *cluster {
+	c, database := &cluster{}, l.postgres().Schema()
+	for range size {
+		c.ecluseQueue = l.ecluse(database, wideOpen())
+		c.nodes = append(c.nodes, c.ecluseQueue)
+	}
+	return c
+}
+
+func (c *cluster) submit(payload string) { c.nodes[int(c.next.Add(1))%len(c.nodes)].submit(payload) }
+
+func (c *cluster) work(handle func() error) {
+	for _, node := range c.nodes {
+		node.work(handle)
+	}
+}
+
+func (c *cluster) close() {
+	for _, node := range c.nodes {
+		node.close()
+	}
+}

@@ -36,6 +36,7 @@ func (l *lab) queues(measure func(queue) []float64, bullmq ...any) (contenders [
 	}
 	add(ours+", SQLite", func() queue { return l.ecluse(l.sqlite(), wideOpen()) })
 	add(ours+", PostgreSQL", func() queue { return l.ecluse(l.postgres().Schema(), wideOpen()) })
+	add(ours+", PostgreSQL, 3 nodes", func() queue { return l.cluster(3) })
 	add("River, SQLite", func() queue { return l.riverOnSQLite() })
 	add("River, PostgreSQL", func() queue { return l.riverOnPostgres(riverWorkers) })
 	add("Asynq", func() queue { return l.asynq() })
