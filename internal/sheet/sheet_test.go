@@ -44,7 +44,7 @@ func serve(t *testing.T, limits gate.Limits, run action, schedule *calendar.Spec
 	t.Cleanup(func() { _ = e.Close(t.Context()) })
 	hook := embedded.Hook{Schedule: schedule}
 	hook.Action, hook.Queue, hook.Retry = run, "q", retry.Default()
-	hook.Retry.Patience = time.Hour
+	hook.Retry.Patience, hook.Retry.Jitter = time.Hour, 0
 	must(0, errors.Join(e.DeclareQueue(t.Context(), "q", limits), e.DeclareHook(t.Context(), "h", hook)))
 	specs := engine.Specs(slices.Repeat([]job.Spec{{Hook: "h"}}, jobs)...)
 	must(e.Service().Engine.SubmitBatch(t.Context(), engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: specs}))
