@@ -22,7 +22,7 @@ func rows() []row {
 	return []row{
 		{"drain", drain}, {"submit", submit}, {"bulk", bulk}, {"latency", latency}, {"pacing", pacing},
 		{"untuned", untuned}, {"commands", commands}, {"planning", planning}, {"http", overHTTP}, {"gateway", gateway},
-		{"million", million}, {"watchers", watchers}, {"idle", idle}, {"quota", quota},
+		{"webhook", webhook}, {"million", million}, {"watchers", watchers}, {"idle", idle}, {"quota", quota},
 	}
 }
 
