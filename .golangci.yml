@@ -33,6 +33,10 @@ linters:
             - github.com/ecluse/ecluse/internal/problem
             - github.com/ecluse/ecluse/internal/provider
             - github.com/ecluse/ecluse/retry
+        only-tests-panic-on-errors:
+          files: ["$all", "!$test", "!**/bench/**", "!**/e2e/**"]
+          deny:
+            - pkg: github.com/ecluse/ecluse/internal/must
         engine-knows-no-git-yaml-or-http:
           files: ["**/internal/engine/**", "**/internal/store/**", "!$test"]
           deny:

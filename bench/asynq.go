@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/hibiken/asynq"
+
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 const asynqServers, asynqWorkers = 16, 100
@@ -24,7 +26,7 @@ func (l *lab) asynq() *asynqQueue {
 }
 
 func (q *asynqQueue) submit(payload string) {
-	must(q.client.Enqueue(asynq.NewTask("job", []byte(payload)), asynq.Retention(time.Hour)))
+	must.Get(q.client.Enqueue(asynq.NewTask("job", []byte(payload)), asynq.Retention(time.Hour)))
 }
 
 // submitBulk uses many callers, as Asynq has no bulk call.
@@ -37,19 +39,19 @@ func (q *asynqQueue) work(handle func() error) {
 		server := asynq.NewServer(q.redis, asynq.Config{
 			Concurrency: asynqWorkers, TaskCheckInterval: 10 * time.Millisecond, LogLevel: asynq.FatalLevel,
 		})
-		check(server.Start(asynq.HandlerFunc(func(context.Context, *asynq.Task) error { return handle() })))
+		must.Do(server.Start(asynq.HandlerFunc(func(context.Context, *asynq.Task) error { return handle() })))
 		q.servers = append(q.servers, server)
 	}
 }
 
 func (q *asynqQueue) finished() bool {
-	info := must(q.inspector.GetQueueInfo("default"))
+	info := must.Get(q.inspector.GetQueueInfo("default"))
 	return info.Pending+info.Active == 0
 }
 
 func (q *asynqQueue) close() {
 	together(asynqServers, len(q.servers), func(i int) { q.servers[i].Shutdown() })
-	check(q.client.Close())
-	check(q.inspector.Close())
+	must.Do(q.client.Close())
+	must.Do(q.inspector.Close())
 	q.stopRedis()
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 const token = "a-token-for-the-benchmark"
@@ -36,7 +38,7 @@ func (p project) submit(count int, flags ...string) (failed int) {
 	command.Stdin = strings.NewReader(strings.Repeat(payload()+"\n", count))
 	printed, _ := command.Output() // It exits with 1 when a job has failed.
 	var batch struct{ Failed int }
-	check(json.Unmarshal(printed, &batch))
+	must.Do(json.Unmarshal(printed, &batch))
 	return batch.Failed
 }
 
@@ -58,7 +60,7 @@ func (p project) serve() daemon {
 
 // proc reads a figure of the server from Linux's /proc.
 func (d daemon) proc(file string, field func([]string) string) float64 {
-	return must(strconv.ParseFloat(field(strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/%s", d.pid, file)))))), 64))
+	return must.Get(strconv.ParseFloat(field(strings.Fields(string(must.Get(os.ReadFile(fmt.Sprintf("/proc/%d/%s", d.pid, file)))))), 64))
 }
 
 // mebibytes reads VmRSS, the memory in use, or VmHWM, its peak.
@@ -87,13 +89,13 @@ func newClient() client {
 
 // try makes a request, and returns the reply's status.
 func (c client) try(method, url, body string) int {
-	request := must(http.NewRequest(method, url, strings.NewReader(body)))
+	request := must.Get(http.NewRequest(method, url, strings.NewReader(body)))
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := c.Do(request)
-	check(err)
+	must.Do(err)
 	defer response.Body.Close()
-	must(io.Copy(io.Discard, response.Body))
+	must.Get(io.Copy(io.Discard, response.Body))
 	return response.StatusCode
 }
 

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"strconv"
 	"time"
+
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 func commands(l *lab) {
@@ -15,10 +17,10 @@ func commands(l *lab) {
 	l.compare(table{title: "Run /bin/true, 16 at a time", columns: []string{"Commands a second"}},
 		contender{ours + ", `submit`", func() []float64 {
 			p := l.project("queues: {wide: {concurrency: 16}}\nhooks: {job: {queue: wide, run: [/bin/true]}}")
-			return perSecond(count, func() { check(noneFailed(p.submit(count))) })
+			return perSecond(count, func() { must.Do(noneFailed(p.submit(count))) })
 		}},
 		contender{"os/exec, storing nothing", func() []float64 {
-			return perSecond(count, func() { together(width, count, func(int) { check(exec.Command("/bin/true").Run()) }) })
+			return perSecond(count, func() { together(width, count, func(int) { must.Do(exec.Command("/bin/true").Run()) }) })
 		}},
 		contender{"webhook, storing nothing", func() []float64 {
 			port, c := freePort(), newClient()

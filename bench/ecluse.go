@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ecluse/ecluse"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/limit"
 )
 
@@ -23,16 +24,16 @@ type ecluseQueue struct {
 }
 
 func (l *lab) ecluse(database string, limits limit.Limits) *ecluseQueue {
-	q := &ecluseQueue{ctx: l.ctx, engine: must(ecluse.Open(l.ctx, ecluse.Config{Database: database}))}
-	q.queue = ecluse.On(must(q.engine.Queue(l.ctx, "jobs", limits)))
-	q.hook = must(ecluse.Handle[string, any](l.ctx, q.engine, "job", nil, q.queue))
+	q := &ecluseQueue{ctx: l.ctx, engine: must.Get(ecluse.Open(l.ctx, ecluse.Config{Database: database}))}
+	q.queue = ecluse.On(must.Get(q.engine.Queue(l.ctx, "jobs", limits)))
+	q.hook = must.Get(ecluse.Handle[string, any](l.ctx, q.engine, "job", nil, q.queue))
 	return q
 }
 
-func (q *ecluseQueue) submit(payload string) { must(q.hook.Submit(q.ctx, payload)) }
+func (q *ecluseQueue) submit(payload string) { must.Get(q.hook.Submit(q.ctx, payload)) }
 
 func (q *ecluseQueue) submitBulk(payload string, count int) {
-	must(q.hook.SubmitBatch(q.ctx, repeated(payload, count), nil))
+	must.Get(q.hook.SubmitBatch(q.ctx, repeated(payload, count), nil))
 }
 
 func repeated[T any](value T, count int) func(yield func(T) bool) {
@@ -46,16 +47,16 @@ func repeated[T any](value T, count int) func(yield func(T) bool) {
 }
 
 func (q *ecluseQueue) work(handle func() error) {
-	must(ecluse.Handle(q.ctx, q.engine, "job", func(context.Context, *ecluse.Job[string]) (any, error) { return nil, handle() }, q.queue))
+	must.Get(ecluse.Handle(q.ctx, q.engine, "job", func(context.Context, *ecluse.Job[string]) (any, error) { return nil, handle() }, q.queue))
 }
 
 func (q *ecluseQueue) finished() bool { return settled(q.ctx, q.engine) }
 
 func settled(ctx context.Context, engine *ecluse.Engine) bool {
-	return len(must(engine.Jobs(ctx, ecluse.Filter{States: []ecluse.State{ecluse.Queued, ecluse.Running}}, 1))) == 0
+	return len(must.Get(engine.Jobs(ctx, ecluse.Filter{States: []ecluse.State{ecluse.Queued, ecluse.Running}}, 1))) == 0
 }
 
-func (q *ecluseQueue) close() { check(q.engine.Close(q.ctx)) }
+func (q *ecluseQueue) close() { must.Do(q.engine.Close(q.ctx)) }
 
 // cluster is several engines on one database. Callers go to each in turn.
 type cluster struct {

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/pgtest"
 )
 
@@ -31,7 +32,7 @@ type lab struct {
 }
 
 func newLab(rounds int, only string) *lab {
-	l := &lab{ctx: context.Background(), rounds: rounds, only: only, dir: must(os.MkdirTemp("", "ecluse-bench"))}
+	l := &lab{ctx: context.Background(), rounds: rounds, only: only, dir: must.Get(os.MkdirTemp("", "ecluse-bench"))}
 	l.cleanups = []func(){func() { os.RemoveAll(l.dir) }}
 	l.binary = sync.OnceValue(func() string {
 		path := filepath.Join(l.dir, "ecluse")
@@ -39,7 +40,7 @@ func newLab(rounds int, only string) *lab {
 		return path
 	})
 	l.postgres = sync.OnceValue(func() *pgtest.Server {
-		server := must(pgtest.Start())
+		server := must.Get(pgtest.Start())
 		l.cleanups = append(l.cleanups, server.Close)
 		return server
 	})
@@ -54,9 +55,9 @@ func (l *lab) close() {
 
 // folder makes a new folder, with files given as names and contents.
 func (l *lab) folder(files ...string) string {
-	dir := must(os.MkdirTemp(l.dir, ""))
+	dir := must.Get(os.MkdirTemp(l.dir, ""))
 	for pair := range slices.Chunk(files, 2) {
-		check(os.WriteFile(filepath.Join(dir, pair[0]), []byte(pair[1]), 0o600))
+		must.Do(os.WriteFile(filepath.Join(dir, pair[0]), []byte(pair[1]), 0o600))
 	}
 	return dir
 }
@@ -82,12 +83,12 @@ func node(args ...any) (figures []float64) {
 	for _, arg := range args {
 		command.Args = append(command.Args, fmt.Sprint(arg))
 	}
-	check(json.Unmarshal(output(command), &figures))
+	must.Do(json.Unmarshal(output(command), &figures))
 	return figures
 }
 
 func freePort() int {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()
 	return listener.Addr().(*net.TCPAddr).Port
 }
@@ -96,13 +97,13 @@ func loopback(port int) string { return fmt.Sprint("127.0.0.1:", port) }
 
 // listen starts a server, and returns once it takes connections on a port.
 func listen(command *exec.Cmd, port int) (stop func()) {
-	check(command.Start())
+	must.Do(command.Start())
 	until(func() bool {
 		conn, err := net.Dial("tcp", loopback(port))
 		return err == nil && conn.Close() == nil
 	})
 	return func() {
-		check(command.Process.Signal(syscall.SIGTERM))
+		must.Do(command.Process.Signal(syscall.SIGTERM))
 		_ = command.Wait() // Some servers exit with the signal.
 	}
 }

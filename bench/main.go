@@ -11,6 +11,8 @@ import (
 	"runtime/pprof"
 	"slices"
 	"strings"
+
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 type row struct {
@@ -42,7 +44,7 @@ func main() {
 		}
 	}
 	if *profile != "" {
-		check(pprof.StartCPUProfile(must(os.Create(*profile))))
+		must.Do(pprof.StartCPUProfile(must.Get(os.Create(*profile))))
 		defer pprof.StopCPUProfile()
 	}
 	l := newLab(*rounds, *only)
@@ -55,13 +57,3 @@ func main() {
 }
 
 // check ends the run: a measurement that met an error is worth nothing.
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}

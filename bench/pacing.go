@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/limit"
 )
 
@@ -35,16 +36,16 @@ func pacing(l *lab) {
 			inGo(ours+", SQLite", durable(l.sqlite)),
 			inGo(ours+", PostgreSQL", durable(func() string { return l.postgres().Schema() })),
 			inGo(ours+", in memory", func(start func() error) {
-				q := must(limit.New(limits))
+				q := must.Get(limit.New(limits))
 				together(pacedJobs, pacedJobs, func(int) {
-					must(limit.Do(l.ctx, q, func(context.Context) (any, error) { return nil, start() }))
+					must.Get(limit.Do(l.ctx, q, func(context.Context) (any, error) { return nil, start() }))
 				})
 			}),
 			inGo("x/time/rate", func(start func() error) {
 				limiter := rate.NewLimiter(rate.Every(gap), 1)
 				together(pacedWorkers, pacedJobs, func(int) {
-					check(limiter.Wait(l.ctx))
-					check(start())
+					must.Do(limiter.Wait(l.ctx))
+					must.Do(start())
 				})
 			}),
 			contender{"Bottleneck", func() []float64 { return judgePace(node("bottleneck", pacedJobs, gap.Milliseconds()), gap) }},

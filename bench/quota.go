@@ -14,6 +14,8 @@ import (
 	awsretry "github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go"
 	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 const quotaWorkers = 10
@@ -51,7 +53,7 @@ func quota(l *lab) {
 	for _, t := range trials {
 		table{title: t.title(), columns: []string{"Loss", "% of the quota used", "429s per 100 jobs", "Jobs failed"}, plain: true}.print(t.results)
 	}
-	check(os.WriteFile("../docs/pace.svg", []byte(plot([]panel{trials[0].panel(), trials[3].panel()})), 0o644))
+	must.Do(os.WriteFile("../docs/pace.svg", []byte(plot([]panel{trials[0].panel(), trials[3].panel()})), 0o644))
 }
 
 // trial gives each caller a provider of its own.
@@ -92,12 +94,12 @@ func awsAdaptive(url string, jobs int) int {
 	mode, c := awsretry.NewAdaptiveMode(), newClient()
 	together(quotaWorkers, jobs, func(int) {
 		for attempt := 0; ; attempt++ {
-			release := must(mode.GetAttemptToken(context.Background()))
+			release := must.Get(mode.GetAttemptToken(context.Background()))
 			if c.try(http.MethodPost, url, "") == http.StatusOK {
-				check(release(nil))
+				must.Do(release(nil))
 				return
 			}
-			check(release(&smithy.GenericAPIError{Code: "ThrottlingException"}))
+			must.Do(release(&smithy.GenericAPIError{Code: "ThrottlingException"}))
 			time.Sleep(backoff(attempt))
 		}
 	})

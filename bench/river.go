@@ -17,6 +17,8 @@ import (
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
 	"github.com/riverqueue/river/rivertype"
+
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 const riverWorkers = 2000
@@ -36,10 +38,10 @@ type riverQueue[Tx any] struct {
 
 func openRiver[Tx any](ctx context.Context, driver riverdriver.Driver[Tx], workers int) *riverQueue[Tx] {
 	quiet := slog.New(slog.DiscardHandler)
-	must(must(rivermigrate.New(driver, &rivermigrate.Config{Logger: quiet})).Migrate(ctx, rivermigrate.DirectionUp, nil))
+	must.Get(must.Get(rivermigrate.New(driver, &rivermigrate.Config{Logger: quiet})).Migrate(ctx, rivermigrate.DirectionUp, nil))
 	q, registry := &riverQueue[Tx]{ctx: ctx}, river.NewWorkers()
 	river.AddWorker(registry, river.WorkFunc(func(context.Context, *river.Job[riverArgs]) error { return q.handle() }))
-	q.client = must(river.NewClient(driver, &river.Config{
+	q.client = must.Get(river.NewClient(driver, &river.Config{
 		Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}}, Workers: registry, Logger: quiet,
 		FetchCooldown: 2 * time.Millisecond, FetchPollInterval: 20 * time.Millisecond, MaxAttempts: 3, RetryPolicy: doubling{},
 	}))
@@ -56,43 +58,43 @@ func (doubling) NextRetry(job *rivertype.JobRow) time.Time {
 func backoff(retry int) time.Duration { return min(time.Second<<min(retry, 4), 10*time.Second) }
 
 func (l *lab) riverOnSQLite() *riverQueue[*sql.Tx] {
-	db := must(sql.Open("sqlite", filepath.Join(l.folder(), "river.db")+
+	db := must.Get(sql.Open("sqlite", filepath.Join(l.folder(), "river.db")+
 		"?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=busy_timeout(30000)&_txlock=immediate"))
 	db.SetMaxOpenConns(1)
 	q := openRiver(l.ctx, riversqlite.New(db), riverWorkers)
-	q.count = func(query string) (n int) { check(db.QueryRow(query).Scan(&n)); return n }
-	q.drop = func() { check(db.Close()) }
+	q.count = func(query string) (n int) { must.Do(db.QueryRow(query).Scan(&n)); return n }
+	q.drop = func() { must.Do(db.Close()) }
 	return q
 }
 
 func (l *lab) riverOnPostgres(workers int) *riverQueue[pgx.Tx] {
 	schema := fmt.Sprint("river_", l.serial.Add(1))
-	check(l.postgres().Exec("CREATE SCHEMA " + schema))
-	config := must(pgxpool.ParseConfig(l.postgres().URL))
+	must.Do(l.postgres().Exec("CREATE SCHEMA " + schema))
+	config := must.Get(pgxpool.ParseConfig(l.postgres().URL))
 	config.MaxConns, config.ConnConfig.RuntimeParams["search_path"] = 32, schema
-	pool := must(pgxpool.NewWithConfig(l.ctx, config))
+	pool := must.Get(pgxpool.NewWithConfig(l.ctx, config))
 	q := openRiver(l.ctx, riverpgxv5.New(pool), workers)
-	q.count = func(query string) (n int) { check(pool.QueryRow(l.ctx, query).Scan(&n)); return n }
+	q.count = func(query string) (n int) { must.Do(pool.QueryRow(l.ctx, query).Scan(&n)); return n }
 	q.drop = func() {
 		pool.Close()
-		check(l.postgres().Exec("DROP SCHEMA " + schema + " CASCADE"))
+		must.Do(l.postgres().Exec("DROP SCHEMA " + schema + " CASCADE"))
 	}
 	return q
 }
 
 func (q *riverQueue[Tx]) submit(payload string) {
-	must(q.client.Insert(q.ctx, riverArgs{payload}, nil))
+	must.Get(q.client.Insert(q.ctx, riverArgs{payload}, nil))
 }
 
 func (q *riverQueue[Tx]) submitBulk(payload string, count int) {
 	for some := range slices.Chunk(slices.Repeat([]river.InsertManyParams{{Args: riverArgs{payload}}}, count), 10_000) {
-		must(q.client.InsertManyFast(q.ctx, some))
+		must.Get(q.client.InsertManyFast(q.ctx, some))
 	}
 }
 
 func (q *riverQueue[Tx]) work(handle func() error) {
 	q.handle = handle
-	check(q.client.Start(q.ctx))
+	must.Do(q.client.Start(q.ctx))
 }
 
 func (q *riverQueue[Tx]) finished() bool {
@@ -101,6 +103,6 @@ func (q *riverQueue[Tx]) finished() bool {
 }
 
 func (q *riverQueue[Tx]) close() {
-	check(q.client.Stop(q.ctx))
+	must.Do(q.client.Stop(q.ctx))
 	q.drop()
 }

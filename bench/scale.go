@@ -14,6 +14,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/ecluse/ecluse"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/server"
 )
 
@@ -70,8 +71,8 @@ func watchers(l *lab) {
 		return func() []float64 {
 			q := l.ecluse(l.sqlite(), wideOpen())
 			defer q.close()
-			batch := must(q.hook.SubmitBatch(l.ctx, repeated(payload(), 2*backlog), nil))
-			site := httptest.NewServer(must(server.New(q.engine, token)))
+			batch := must.Get(q.hook.SubmitBatch(l.ctx, repeated(payload(), 2*backlog), nil))
+			site := httptest.NewServer(must.Get(server.New(q.engine, token)))
 			defer site.Close()
 			var seen sync.WaitGroup
 			for range count {
@@ -80,7 +81,7 @@ func watchers(l *lab) {
 			}
 			q.work(func() error { return nil })
 			var ended time.Time
-			rate := perSecond(2*backlog, func() { ended = must(batch.Wait(l.ctx)).EndedAt })
+			rate := perSecond(2*backlog, func() { ended = must.Get(batch.Wait(l.ctx)).EndedAt })
 			seen.Wait()
 			return append(rate, milliseconds(time.Since(ended)))
 		}
@@ -94,7 +95,7 @@ func dial(ctx context.Context, url string) *websocket.Conn {
 	socket, _, err := websocket.Dial(ctx, url+"/api/v1/events", &websocket.DialOptions{
 		HTTPHeader: http.Header{"Authorization": {"Bearer " + token}},
 	})
-	check(err)
+	must.Do(err)
 	socket.SetReadLimit(-1)
 	return socket
 }
@@ -105,8 +106,8 @@ func awaitEnding(ctx context.Context, socket *websocket.Conn, batch ecluse.Batch
 	var message strings.Builder
 	for buffer := make([]byte, 32<<10); ; message.Reset() {
 		_, reader, err := socket.Reader(ctx)
-		check(err)
-		must(io.CopyBuffer(&message, reader, buffer))
+		must.Do(err)
+		must.Get(io.CopyBuffer(&message, reader, buffer))
 		_, after, listed := strings.Cut(message.String(), fmt.Sprintf(`"batches":[{"id":%q`, batch))
 		if listed && strings.Contains(after, `"state":"succeeded"`) {
 			return

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ecluse/ecluse"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/limit"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -38,15 +39,15 @@ func untuned(l *lab) {
 }
 
 func (w workload) run(l *lab) []float64 {
-	engine, queues := must(ecluse.Open(l.ctx, ecluse.Config{Database: l.sqlite()})), max(w.queues, 1)
+	engine, queues := must.Get(ecluse.Open(l.ctx, ecluse.Config{Database: l.sqlite()})), max(w.queues, 1)
 	defer engine.Close(l.ctx)
 	policy := retry.Default()
 	policy.Base = time.Millisecond
 	register := func(handler ecluse.Handler[string, any]) (hooks []*ecluse.Hook[string, any]) {
 		for i := range queues {
 			name := fmt.Sprint("q", i)
-			hooks = append(hooks, must(ecluse.Handle(l.ctx, engine, name, handler,
-				ecluse.On(must(engine.Queue(l.ctx, name, w.limits))), ecluse.Retry(policy))))
+			hooks = append(hooks, must.Get(ecluse.Handle(l.ctx, engine, name, handler,
+				ecluse.On(must.Get(engine.Queue(l.ctx, name, w.limits))), ecluse.Retry(policy))))
 		}
 		return hooks
 	}
@@ -58,7 +59,7 @@ func (w workload) run(l *lab) []float64 {
 	}
 	submitted := perSecond(w.jobs, func() {
 		for _, hook := range hooks {
-			must(hook.SubmitBatch(l.ctx, repeated(payload()+strings.Repeat("x", w.payloadBytes), w.jobs/queues), keyOf))
+			must.Get(hook.SubmitBatch(l.ctx, repeated(payload()+strings.Repeat("x", w.payloadBytes), w.jobs/queues), keyOf))
 		}
 	})
 

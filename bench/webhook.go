@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 // webhook moves a branch one commit on, and times the delivery that tells of it.
@@ -27,12 +29,12 @@ func webhook(l *lab) {
 		for _, commit := range commits[1:] {
 			git("update-ref", "refs/heads/main", commit)
 			time.Sleep(100 * time.Millisecond)
-			request := must(http.NewRequest(http.MethodPost, d.url+"/webhooks/bench/app", strings.NewReader(`{"object_kind": "push"}`)))
+			request := must.Get(http.NewRequest(http.MethodPost, d.url+"/webhooks/bench/app", strings.NewReader(`{"object_kind": "push"}`)))
 			request.Header = http.Header{"X-Gitlab-Event": {"Push Hook"}, "X-Gitlab-Token": {token}, "Content-Type": {"application/json"}}
 			began := time.Now()
 			response, err := http.DefaultClient.Do(request)
-			check(err)
-			check(response.Body.Close())
+			must.Do(err)
+			must.Do(response.Body.Close())
 			samples = append(samples, milliseconds((<-arrived).Sub(began)))
 		}
 		return []float64{percentile(samples, 50), percentile(samples, 99)}

@@ -9,13 +9,14 @@ import (
 
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/store"
 	"github.com/ecluse/ecluse/internal/store/storetest"
 )
 
 // prepare readies a node for the steps of moving jobs to be taken one by one.
 func (n *node) prepare() contents {
-	check(makeFolder(filepath.Join(n.Folder, pendingFolder)))
+	must.Do(makeFolder(filepath.Join(n.Folder, pendingFolder)))
 	return allContents()[0]
 }
 
@@ -33,9 +34,9 @@ func wantEachOnce(t *testing.T, when string, all []job.ID, nodes ...*node) {
 
 func wantSettled(t *testing.T, n *node) {
 	t.Helper()
-	want(t, "jobs in the store", len(n.stored()), 0)
-	want(t, "pending files", len(must(namesIn(filepath.Join(n.Folder, pendingFolder)))), 0)
-	want(t, "files that the store names", len(get(n, (*store.View).Archivals)), 0)
+	must.Equal(t, "jobs in the store", len(n.stored()), 0)
+	must.Equal(t, "pending files", len(must.Get(namesIn(filepath.Join(n.Folder, pendingFolder)))), 0)
+	must.Equal(t, "files that the store names", len(get(n, (*store.View).Archivals)), 0)
 }
 
 func TestACrashAtAnyStepLosesAndRepeatsNothing(t *testing.T) {
@@ -47,15 +48,15 @@ func TestACrashAtAnyStepLosesAndRepeatsNothing(t *testing.T) {
 				batch := n.finishBatch(job.Spec{Hook: "echo"}, job.Spec{Hook: "fail"})
 				n.finish(job.Spec{Hook: "echo"}, "")
 				all, c, e := n.stored(), n.prepare(), n.expiries()[0]
-				written := must(n.write(t.Context(), c, e))
+				written := must.Get(n.write(t.Context(), c, e))
 				if last == 0 {
-					check(os.Truncate(n.pending(written.file), 100))
+					must.Do(os.Truncate(n.pending(written.file), 100))
 				}
 				if last >= 2 {
-					want(t, "committed", must(n.commit(t.Context(), c, e, written)), true)
+					must.Equal(t, "committed", must.Get(n.commit(t.Context(), c, e, written)), true)
 				}
 				if last >= 3 {
-					check(n.publish(written.file))
+					must.Do(n.publish(written.file))
 				}
 
 				n = n.restart()
@@ -63,8 +64,8 @@ func TestACrashAtAnyStepLosesAndRepeatsNothing(t *testing.T) {
 				n.sweep()
 				wantEachOnce(t, "after the next sweep", all, n)
 				wantSettled(t, n)
-				want(t, "files of jobs", len(must(filepath.Glob(filepath.Join(n.Folder, "p", "jobs-*.zip")))), 1)
-				want(t, "jobs of the batch", must(n.Batch(t.Context(), batch)).Total, 2)
+				must.Equal(t, "files of jobs", len(must.Get(filepath.Glob(filepath.Join(n.Folder, "p", "jobs-*.zip")))), 1)
+				must.Equal(t, "jobs of the batch", must.Get(n.Batch(t.Context(), batch)).Total, 2)
 			})
 		}
 	})
@@ -74,14 +75,14 @@ func TestARetryDuringArchivingKeepsTheJobAndItsBatch(t *testing.T) {
 	n := start(t)
 	batch := n.finishBatch(job.Spec{Hook: "echo"}, job.Spec{Hook: "fail"})
 	all, c, e := n.stored(), n.prepare(), n.expiries()[0]
-	written := must(n.write(t.Context(), c, e))
-	must(n.Engine.Revive(t.Context(), job.Filter{States: []job.State{job.Failed}}, false, func(*engine.Tx, job.Revival) error { return nil }))
+	written := must.Get(n.write(t.Context(), c, e))
+	must.Get(n.Engine.Revive(t.Context(), job.Filter{States: []job.State{job.Failed}}, false, func(*engine.Tx, job.Revival) error { return nil }))
 	n.await(func(v *store.View) bool { return v.BatchRow(batch).State != "" })
-	want(t, "committed", must(n.commit(t.Context(), c, e, written)), false)
+	must.Equal(t, "committed", must.Get(n.commit(t.Context(), c, e, written)), false)
 
 	n.sweep()
 	wantEachOnce(t, "in the end", all, n)
-	want(t, "attempts", must(n.Jobs(t.Context(), job.Filter{Hook: "fail"}, 1))[0].Attempts, 2)
+	must.Equal(t, "attempts", must.Get(n.Jobs(t.Context(), job.Filter{Hook: "fail"}, 1))[0].Attempts, 2)
 }
 
 func TestNodesArchiveEachJobOnce(t *testing.T) {
@@ -90,9 +91,9 @@ func TestNodesArchiveEachJobOnce(t *testing.T) {
 		sharing, apart := join(t, a.database, a.Folder), join(t, a.database, t.TempDir())
 		a.finishBatch(slices.Repeat([]job.Spec{{Hook: "echo"}}, 2*chunkRecords+1)...)
 		all, c, e := a.stored(), apart.prepare(), a.expiries()[0]
-		late := must(apart.write(t.Context(), c, e))
-		must(a.move(t.Context(), a.prepare(), e))
-		want(t, "the second copy is committed", must(apart.commit(t.Context(), c, e, late)), false)
+		late := must.Get(apart.write(t.Context(), c, e))
+		must.Get(a.move(t.Context(), a.prepare(), e))
+		must.Equal(t, "the second copy is committed", must.Get(apart.commit(t.Context(), c, e, late)), false)
 
 		var sweeps sync.WaitGroup
 		for _, n := range []*node{a, sharing, apart} {
@@ -109,13 +110,13 @@ func TestNodesArchiveEachJobOnce(t *testing.T) {
 func TestJobsStayWhileTheArchiveCannotBeWritten(t *testing.T) {
 	n := start(t)
 	all := []job.ID{n.finish(job.Spec{Hook: "echo"}, "")}
-	check(os.MkdirAll(n.Folder, 0o700))
-	check(os.Symlink("nowhere", filepath.Join(n.Folder, "p")))
+	must.Do(os.MkdirAll(n.Folder, 0o700))
+	must.Do(os.Symlink("nowhere", filepath.Join(n.Folder, "p")))
 	if err := n.Sweep(t.Context()); err == nil {
 		t.Error("the sweep succeeded")
 	}
-	want(t, "jobs in the store", len(n.stored()), 1)
-	check(os.Remove(filepath.Join(n.Folder, "p")))
+	must.Equal(t, "jobs in the store", len(n.stored()), 1)
+	must.Do(os.Remove(filepath.Join(n.Folder, "p")))
 	n.sweep()
 	wantEachOnce(t, "once it is mended", all, n)
 	wantSettled(t, n)

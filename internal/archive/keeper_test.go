@@ -18,6 +18,7 @@ import (
 
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
 	"github.com/ecluse/ecluse/internal/store/storetest"
@@ -38,18 +39,18 @@ func TestAJobLeavesWithAllThatWasKeptOfIt(t *testing.T) {
 		})
 		n.sweep()
 
-		want(t, "jobs in the store", len(n.stored()), 0)
-		record := must(n.Job(t.Context(), id))
+		must.Equal(t, "jobs in the store", len(n.stored()), 0)
+		record := must.Get(n.Job(t.Context(), id))
 		before.ArchivedIn = record.ArchivedIn
 		if diff := cmp.Diff(before, record.Detail); diff != "" || len(before.Tries) != 2 {
 			t.Errorf("%d tries; (-stored +archived):\n%s", len(before.Tries), diff)
 		}
-		want(t, "log", string(record.Log()), string(log))
-		want(t, "binary lines in the log", strings.Count(string(log), binaryLog), 2)
-		content := must(n.Artifact(record, artifactName))
+		must.Equal(t, "log", string(record.Log()), string(log))
+		must.Equal(t, "binary lines in the log", strings.Count(string(log), binaryLog), 2)
+		content := must.Get(n.Artifact(record, artifactName))
 		defer content.Close()
-		want(t, "artifact is whole", string(must(io.ReadAll(content))) == artifact(), true)
-		want(t, "mode", must(os.Stat(n.Folder+"/"+record.ArchivedIn)).Mode(), 0o600)
+		must.Equal(t, "artifact is whole", string(must.Get(io.ReadAll(content))) == artifact(), true)
+		must.Equal(t, "mode", must.Get(os.Stat(n.Folder+"/"+record.ArchivedIn)).Mode(), 0o600)
 	})
 }
 
@@ -60,23 +61,23 @@ func TestWhatIsStillNeededStays(t *testing.T) {
 		n.await(func(v *store.View) bool { return v.Batches([]job.BatchID{open})[0].Open() == 1 })
 		messy := n.finish(job.Spec{Hook: "messy"}, "")
 		n.sweep()
-		want(t, "jobs archived", len(n.archived()), 0)
-		want(t, "jobs stored", len(n.stored()), 5)
+		must.Equal(t, "jobs archived", len(n.archived()), 0)
+		must.Equal(t, "jobs stored", len(n.stored()), 5)
 
-		check(n.Engine.Do(t.Context(), func(tx *engine.Tx) error { tx.Cancel(job.Filter{Hook: "stuck"}); return nil }))
+		must.Do(n.Engine.Do(t.Context(), func(tx *engine.Tx) error { tx.Cancel(job.Filter{Hook: "stuck"}); return nil }))
 		n.await(func(v *store.View) bool { return len(v.Backlogs()) == 0 })
 		n.Keep = func() map[string]time.Duration { return map[string]time.Duration{"other": 1, "p": time.Hour} }
 		n.sweep()
-		want(t, "jobs archived within their keep", len(n.archived()), 0)
+		must.Equal(t, "jobs archived within their keep", len(n.archived()), 0)
 
 		n.keep(time.Nanosecond)
 		n.sweep()
-		want(t, "jobs archived at last", len(n.archived()), 5)
-		want(t, "clean-up", must(n.Job(t.Context(), messy)).FollowUp.State, job.Cancelled)
-		want(t, "batch", must(n.Batch(t.Context(), open)).Tally, job.Tally{Total: 3, Succeeded: 1, Failed: 1, Cancelled: 1})
-		want(t, "batch in the store", get(n, func(v *store.View) job.BatchID { return v.BatchRow(open).ID }), 0)
+		must.Equal(t, "jobs archived at last", len(n.archived()), 5)
+		must.Equal(t, "clean-up", must.Get(n.Job(t.Context(), messy)).FollowUp.State, job.Cancelled)
+		must.Equal(t, "batch", must.Get(n.Batch(t.Context(), open)).Tally, job.Tally{Total: 3, Succeeded: 1, Failed: 1, Cancelled: 1})
+		must.Equal(t, "batch in the store", get(n, func(v *store.View) job.BatchID { return v.BatchRow(open).ID }), 0)
 		for state, count := range get(n, func(v *store.View) map[job.State]int64 { return v.Count(job.Filter{}) }) {
-			want(t, "jobs counted as "+string(state), count, 0)
+			must.Equal(t, "jobs counted as "+string(state), count, 0)
 		}
 	})
 }
@@ -87,16 +88,16 @@ func TestWorkStaysDoneAndKeysExpire(t *testing.T) {
 	n.finishBatch(commit)
 	first := n.finish(job.Spec{Hook: "echo"}, "key")
 	n.sweep()
-	want(t, "skipped", n.submit(commit).Batch.Skipped, 1)
-	want(t, "the key gives a new job", n.finish(job.Spec{Hook: "echo"}, "key") != first, true)
+	must.Equal(t, "skipped", n.submit(commit).Batch.Skipped, 1)
+	must.Equal(t, "the key gives a new job", n.finish(job.Spec{Hook: "echo"}, "key") != first, true)
 }
 
 func TestFailuresLeaveABatchFirst(t *testing.T) {
 	n := start(t)
 	n.finishBatch(append(slices.Repeat([]job.Spec{{Hook: "echo"}}, chunkRecords+5), job.Spec{Hook: "fail"})...)
-	want(t, "moved", must(n.move(t.Context(), n.prepare(), n.expiries()[0])), true)
-	want(t, "jobs left", len(n.stored()), 6)
-	want(t, "failures archived", len(must(n.Jobs(t.Context(), job.Filter{Hook: "fail"}, 10))), 1)
+	must.Equal(t, "moved", must.Get(n.move(t.Context(), n.prepare(), n.expiries()[0])), true)
+	must.Equal(t, "jobs left", len(n.stored()), 6)
+	must.Equal(t, "failures archived", len(must.Get(n.Jobs(t.Context(), job.Filter{Hook: "fail"}, 10))), 1)
 }
 
 func TestLargeJobsMakeSmallChunks(t *testing.T) {
@@ -104,20 +105,20 @@ func TestLargeJobsMakeSmallChunks(t *testing.T) {
 	input := json.RawMessage(`"` + strings.Repeat("x", job.MaxInputBytes-2) + `"`)
 	n.finishBatch(slices.Repeat([]job.Spec{{Hook: "echo", Options: job.Options{Input: input}}}, 9)...)
 	n.sweep()
-	want(t, "files", len(must(n.files(t.Context(), scopeOf(job.Filter{})))), 2)
-	want(t, "jobs", len(n.archived()), 9)
+	must.Equal(t, "files", len(must.Get(n.files(t.Context(), scopeOf(job.Filter{})))), 2)
+	must.Equal(t, "jobs", len(n.archived()), 9)
 }
 
 // rowCounts counts the rows of every table of a SQLite store, and its pages.
 func rowCounts(database string) map[string]int {
-	db := must(sql.Open("sqlite", database))
+	db := must.Get(sql.Open("sqlite", database))
 	defer db.Close()
 	var tables string
-	check(db.QueryRow("SELECT group_concat(name) FROM sqlite_schema WHERE type = 'table'").Scan(&tables))
+	must.Do(db.QueryRow("SELECT group_concat(name) FROM sqlite_schema WHERE type = 'table'").Scan(&tables))
 	counts := map[string]int{}
 	for table := range strings.SplitSeq(tables+",dbstat", ",") {
 		var count int
-		check(db.QueryRow("SELECT count(*) FROM " + table).Scan(&count))
+		must.Do(db.QueryRow("SELECT count(*) FROM " + table).Scan(&count))
 		counts[table] = count
 	}
 	return counts
@@ -138,7 +139,7 @@ func TestTheStoreStopsGrowingUnderASteadyLoad(t *testing.T) {
 				n.finishBatch(append(slices.Repeat([]job.Spec{{Hook: "echo", Options: job.Options{Key: time.Now().String()}}}, 20), job.Spec{Hook: "fail"})...)
 				n.finish(job.Spec{Hook: "echo"}, fmt.Sprint(time.Now()))
 				n.finish(job.Spec{Hook: "fail"}, "")
-				check(n.Engine.Do(ctx, func(tx *engine.Tx) error {
+				must.Do(n.Engine.Do(ctx, func(tx *engine.Tx) error {
 					tx.AddAudit(store.AuditEntry{Project: "p", Action: "jobs.cancel"})
 					tx.AddAudit(store.AuditEntry{Action: "token.create"})
 					return nil
@@ -164,9 +165,9 @@ func TestTheStoreStopsGrowingUnderASteadyLoad(t *testing.T) {
 				t.Errorf("%s grew from %d to %d", table, early[table], late[table])
 			}
 		}
-		want(t, "jobs stay for their keep", late["jobs"] >= 5*jobsPerRound, true)
-		want(t, "jobs", len(n.archived())+late["jobs"], 3*rounds*jobsPerRound)
-		want(t, "audit entries", len(must(n.Audit(t.Context(), service.AuditFilter{}, 1000)))+late["audit"], 3*rounds*2)
+		must.Equal(t, "jobs stay for their keep", late["jobs"] >= 5*jobsPerRound, true)
+		must.Equal(t, "jobs", len(n.archived())+late["jobs"], 3*rounds*jobsPerRound)
+		must.Equal(t, "audit entries", len(must.Get(n.Audit(t.Context(), service.AuditFilter{}, 1000)))+late["audit"], 3*rounds*2)
 	})
 }
 
@@ -176,7 +177,7 @@ func TestASweepWithNothingToDoWritesNothing(t *testing.T) {
 	n.keep(time.Hour)
 	before := get(n, (*store.View).Clock)
 	n.sweep()
-	want(t, "last write", get(n, (*store.View).Clock), before)
+	must.Equal(t, "last write", get(n, (*store.View).Clock), before)
 	_, err := os.Stat(n.Folder)
-	want(t, "no folder is made", os.IsNotExist(err), true)
+	must.Equal(t, "no folder is made", os.IsNotExist(err), true)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 func TestFiltersSelectWhatTheyDidInTheStore(t *testing.T) {
@@ -40,20 +41,20 @@ func TestFiltersSelectWhatTheyDidInTheStore(t *testing.T) {
 	for i, f := range filters {
 		for _, limit := range []int{2, 100} {
 			var ids []job.ID
-			for _, j := range must(n.Jobs(t.Context(), f, limit)) {
+			for _, j := range must.Get(n.Jobs(t.Context(), f, limit)) {
 				ids = append(ids, j.ID)
 			}
 			if !slices.Equal(ids, expected[i][:min(limit, len(expected[i]))]) {
 				t.Errorf("%+v, limit %d: %v, want %v", f, limit, ids, expected[i])
 			}
 		}
-		want(t, "lines exported", n.exported(f), len(expected[i]))
+		must.Equal(t, "lines exported", n.exported(f), len(expected[i]))
 	}
 }
 
 func (n *node) exported(f job.Filter) int {
 	var lines bytes.Buffer
-	check(n.Export(n.t.Context(), f, &lines))
+	must.Do(n.Export(n.t.Context(), f, &lines))
 	return strings.Count(lines.String(), "\n")
 }
 
@@ -62,34 +63,34 @@ func TestAJobInTwoFilesIsReadOnce(t *testing.T) {
 	f, _ := parseName(n.archiveOne().ArchivedIn)
 	twin := f
 	twin.tag = "twin"
-	check(os.Link(n.place(f), n.place(twin)))
-	want(t, "records", len(n.archived()), 2)
-	want(t, "jobs listed", len(must(n.Jobs(t.Context(), job.Filter{}, 10))), 1)
-	want(t, "lines exported", n.exported(job.Filter{}), 1)
+	must.Do(os.Link(n.place(f), n.place(twin)))
+	must.Equal(t, "records", len(n.archived()), 2)
+	must.Equal(t, "jobs listed", len(must.Get(n.Jobs(t.Context(), job.Filter{}, 10))), 1)
+	must.Equal(t, "lines exported", n.exported(job.Filter{}), 1)
 }
 
 func (n *node) archiveOne() *Job {
 	id := n.finish(job.Spec{Hook: "echo"}, "")
 	n.sweep()
-	return must(n.Job(n.t.Context(), id))
+	return must.Get(n.Job(n.t.Context(), id))
 }
 
 func TestAFileThatCannotBeReadIsNamed(t *testing.T) {
 	var newer bytes.Buffer
 	w := zip.NewWriter(&newer)
-	must(must(w.Create(manifestEntry)).Write([]byte(`{"format": 2}`)))
-	check(w.Close())
+	must.Get(must.Get(w.Create(manifestEntry)).Write([]byte(`{"format": 2}`)))
+	must.Do(w.Close())
 
 	n := start(t)
 	record, sound := n.archiveOne(), n.archiveOne()
-	check(os.WriteFile(n.Folder+"/p/notes.txt", nil, 0o600))
-	check(os.WriteFile(n.Folder+"/README", nil, 0o600))
+	must.Do(os.WriteFile(n.Folder+"/p/notes.txt", nil, 0o600))
+	must.Do(os.WriteFile(n.Folder+"/README", nil, 0o600))
 	for mend, content := range map[string][]byte{"restore it": []byte("damaged"), "upgrade ecluse": newer.Bytes()} {
-		check(os.WriteFile(n.Folder+"/"+record.ArchivedIn, content, 0o600))
+		must.Do(os.WriteFile(n.Folder+"/"+record.ArchivedIn, content, 0o600))
 		_, err := n.Job(t.Context(), record.ID)
 		if err == nil || !strings.Contains(err.Error(), record.ArchivedIn) || !strings.Contains(err.Error(), mend) {
 			t.Errorf("error = %v, want the file's name and %q", err, mend)
 		}
-		want(t, "a job of another file", must(n.Job(t.Context(), sound.ID)).ID, sound.ID)
+		must.Equal(t, "a job of another file", must.Get(n.Job(t.Context(), sound.ID)).ID, sound.ID)
 	}
 }

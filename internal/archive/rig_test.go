@@ -12,6 +12,7 @@ import (
 
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/store"
 	"github.com/ecluse/ecluse/internal/store/storetest"
 	"github.com/ecluse/ecluse/retry"
@@ -65,11 +66,11 @@ func start(t testing.TB) *node {
 
 func join(t testing.TB, database, folder string) *node {
 	s := storetest.Open(t, database)
-	e := must(engine.Open(t.Context(), s, engine.Options{Scope: engine.AllWork}))
+	e := must.Get(engine.Open(t.Context(), s, engine.Options{Scope: engine.AllWork}))
 	n := &node{t: t, database: database, Keeper: Keeper{Archive: Archive{Folder: folder, Store: s}, Engine: e, Logger: slog.Default()}}
 	n.keep(time.Nanosecond)
-	t.Cleanup(func() { check(e.Close(context.Background())) })
-	check(e.Declare(t.Context(), engine.Project{Name: "p", Hooks: hooks(), Queues: map[string]engine.Queue{"q": {}}}))
+	t.Cleanup(func() { must.Do(e.Close(context.Background())) })
+	must.Do(e.Declare(t.Context(), engine.Project{Name: "p", Hooks: hooks(), Queues: map[string]engine.Queue{"q": {}}}))
 	return n
 }
 
@@ -78,27 +79,27 @@ func (n *node) keep(keep time.Duration) {
 }
 
 func (n *node) restart() *node {
-	check(n.Engine.Close(context.Background()))
+	must.Do(n.Engine.Close(context.Background()))
 	return join(n.t, n.database, n.Folder)
 }
 
-func (n *node) sweep() { check(n.Sweep(n.t.Context())) }
+func (n *node) sweep() { must.Do(n.Sweep(n.t.Context())) }
 
 func (n *node) await(done func(v *store.View) bool) {
 	ctx, cancel := context.WithTimeout(n.t.Context(), time.Minute)
 	defer cancel()
-	check(n.Engine.Await(ctx, func(v *store.View) (bool, error) { return done(v), nil }))
+	must.Do(n.Engine.Await(ctx, func(v *store.View) (bool, error) { return done(v), nil }))
 }
 
 // finish runs one job that belongs to no batch.
 func (n *node) finish(spec job.Spec, idempotencyKey string) job.ID {
-	id := must(n.Engine.Submit(n.t.Context(), "p", spec, idempotencyKey)).ID
+	id := must.Get(n.Engine.Submit(n.t.Context(), "p", spec, idempotencyKey)).ID
 	n.await(func(v *store.View) bool { return len(v.EndedAmong([]job.ID{id})) == 1 })
 	return id
 }
 
 func (n *node) submit(specs ...job.Spec) engine.Receipt {
-	return must(n.Engine.SubmitBatch(n.t.Context(), engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: engine.Specs(specs...)}))
+	return must.Get(n.Engine.SubmitBatch(n.t.Context(), engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: engine.Specs(specs...)}))
 }
 
 func (n *node) finishBatch(specs ...job.Spec) job.BatchID {
@@ -108,7 +109,7 @@ func (n *node) finishBatch(specs ...job.Spec) job.BatchID {
 }
 
 func get[T any](n *node, read func(*store.View) T) T {
-	return must(store.Get(n.t.Context(), n.Store, read))
+	return must.Get(store.Get(n.t.Context(), n.Store, read))
 }
 
 func (n *node) stored() []job.ID { return n.selected(job.Filter{}) }
@@ -119,29 +120,11 @@ func (n *node) selected(f job.Filter) []job.ID {
 
 // archived lists every record of every file that readers see, duplicates included.
 func (n *node) archived() (ids []job.ID) {
-	for _, f := range must(n.files(n.t.Context(), scopeOf(job.Filter{}))) {
-		check(scan(n.Archive, f, func(j *job.Job, _ []byte) error {
+	for _, f := range must.Get(n.files(n.t.Context(), scopeOf(job.Filter{}))) {
+		must.Do(scan(n.Archive, f, func(j *job.Job, _ []byte) error {
 			ids = append(ids, j.ID)
 			return nil
 		}))
 	}
 	return ids
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func want[T comparable](t testing.TB, what string, got, expected T) {
-	t.Helper()
-	if got != expected {
-		t.Errorf("%s = %+v, want %+v", what, got, expected)
-	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/httpapi/apitest"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
 )
@@ -38,12 +39,6 @@ func TestContract(t *testing.T) {
 }
 
 // must panics on an error, which fails the test with its line.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func errOf[T any](_ T, err error) error { return err }
 
@@ -59,21 +54,21 @@ func inAlpha(hook string, options job.Options) service.JobRequest {
 }
 
 func finish(ctx context.Context, s service.Service, hook string) job.Job {
-	return must(s.Wait(ctx, must(s.Submit(ctx, inAlpha(hook, job.Options{}))).ID))
+	return must.Get(s.Wait(ctx, must.Get(s.Submit(ctx, inAlpha(hook, job.Options{}))).ID))
 }
 
 func submitAndWait(ctx context.Context, t *testing.T, s service.Service) {
 	const input = `{"z":9007199254740993,"a":"<é> &"}`
 	request := inAlpha("echo", job.Options{Input: json.RawMessage(input), Key: "k", Priority: 3})
 	request.IdempotencyKey = "commande n° 1"
-	submitted := must(s.Submit(ctx, request))
-	equal(t, "a repeat", must(s.Submit(ctx, request)).ID, submitted.ID)
-	ended := must(s.Wait(ctx, submitted.ID))
+	submitted := must.Get(s.Submit(ctx, request))
+	equal(t, "a repeat", must.Get(s.Submit(ctx, request)).ID, submitted.ID)
+	ended := must.Get(s.Wait(ctx, submitted.ID))
 	equal(t, "the ending", []any{ended.State, string(ended.Result), ended.Key, ended.Priority}, []any{job.Succeeded, input, "k", 3})
-	equal(t, "read again", must(s.Job(ctx, submitted.ID)).Result, ended.Result)
-	equal(t, "a test run", must(s.Run(ctx, service.RunRequest{Project: "alpha", Hook: "echo"})).Trigger, job.TriggerRun)
+	equal(t, "read again", must.Get(s.Job(ctx, submitted.ID)).Result, ended.Result)
+	equal(t, "a test run", must.Get(s.Run(ctx, service.RunRequest{Project: "alpha", Hook: "echo"})).Trigger, job.TriggerRun)
 
-	parked := must(s.Submit(ctx, inAlpha("echo", apitest.Later())))
+	parked := must.Get(s.Submit(ctx, inAlpha("echo", apitest.Later())))
 	brief, cancel := context.WithTimeout(ctx, 20*time.Millisecond)
 	defer cancel()
 	if _, err := s.Wait(brief, parked.ID); !errors.Is(err, context.DeadlineExceeded) {
@@ -89,18 +84,18 @@ func batches(ctx context.Context, t *testing.T, s service.Service) {
 	if !errors.Is(err, broken) {
 		t.Errorf("a source that fails: %v", err)
 	}
-	equal(t, "jobs after that", len(must(s.Jobs(ctx, job.Filter{}, service.Page{})).Items), 0)
+	equal(t, "jobs after that", len(must.Get(s.Jobs(ctx, job.Filter{}, service.Page{})).Items), 0)
 
-	batch := must(s.SubmitBatch(ctx, service.BatchRequest{Project: "alpha", Hook: "echo", Jobs: apitest.Repeat(3, apitest.Later())}))
-	equal(t, "the batch", must(s.Batch(ctx, batch.ID)).Tally, job.Tally{Total: 3, Queued: 3})
-	equal(t, "resumed", must(s.Resume(ctx, batch.ID)).ID, batch.ID)
-	equal(t, "its jobs", len(must(s.Jobs(ctx, job.Filter{Batch: batch.ID}, service.Page{})).Items), 3)
-	equal(t, "alpha's batches", len(must(s.Batches(ctx, job.Filter{Project: "alpha"}, service.Page{})).Items), 1)
-	equal(t, "beta's batches", len(must(s.Batches(ctx, job.Filter{Project: "beta"}, service.Page{})).Items), 0)
+	batch := must.Get(s.SubmitBatch(ctx, service.BatchRequest{Project: "alpha", Hook: "echo", Jobs: apitest.Repeat(3, apitest.Later())}))
+	equal(t, "the batch", must.Get(s.Batch(ctx, batch.ID)).Tally, job.Tally{Total: 3, Queued: 3})
+	equal(t, "resumed", must.Get(s.Resume(ctx, batch.ID)).ID, batch.ID)
+	equal(t, "its jobs", len(must.Get(s.Jobs(ctx, job.Filter{Batch: batch.ID}, service.Page{})).Items), 3)
+	equal(t, "alpha's batches", len(must.Get(s.Batches(ctx, job.Filter{Project: "alpha"}, service.Page{})).Items), 1)
+	equal(t, "beta's batches", len(must.Get(s.Batches(ctx, job.Filter{Project: "beta"}, service.Page{})).Items), 0)
 }
 
 func lists(ctx context.Context, t *testing.T, s service.Service) {
-	a, b, c := finish(ctx, s, "echo").ID, finish(ctx, s, "fail").ID, must(s.Submit(ctx, inAlpha("echo", apitest.Later()))).ID
+	a, b, c := finish(ctx, s, "echo").ID, finish(ctx, s, "fail").ID, must.Get(s.Submit(ctx, inAlpha("echo", apitest.Later()))).ID
 	east := time.FixedZone("", 2*60*60)
 	for name, row := range map[string]struct {
 		filter job.Filter
@@ -117,7 +112,7 @@ func lists(ctx context.Context, t *testing.T, s service.Service) {
 	} {
 		var got []job.ID
 		for page := (service.Page{Limit: 2}); ; {
-			list := must(s.Jobs(ctx, row.filter, page))
+			list := must.Get(s.Jobs(ctx, row.filter, page))
 			for _, found := range list.Items {
 				got = append(got, found.ID)
 			}
@@ -127,31 +122,31 @@ func lists(ctx context.Context, t *testing.T, s service.Service) {
 		}
 		equal(t, name, got, row.want)
 	}
-	equal(t, "projects", len(must(s.Projects(ctx))), 2)
+	equal(t, "projects", len(must.Get(s.Projects(ctx))), 2)
 }
 
 func files(ctx context.Context, t *testing.T, s service.Service) {
 	id := finish(ctx, s, "files").ID
-	equal(t, "the log", must(s.Log(ctx, id, 1)), service.LogPart{Data: []byte("af\xe9 <b>\n"), Complete: true})
-	detail := must(s.Detail(ctx, id))
+	equal(t, "the log", must.Get(s.Log(ctx, id, 1)), service.LogPart{Data: []byte("af\xe9 <b>\n"), Complete: true})
+	detail := must.Get(s.Detail(ctx, id))
 	equal(t, "artifacts", detail.Artifacts, []job.Artifact{{Name: "site/é 1%.html", Size: 25}})
 	equal(t, "tries", len(detail.Tries), 1)
-	content := must(s.Artifact(ctx, id, detail.Artifacts[0].Name))
+	content := must.Get(s.Artifact(ctx, id, detail.Artifacts[0].Name))
 	defer content.Close()
-	equal(t, "the artifact", string(must(io.ReadAll(content))), "<script>alert(1)</script>")
+	equal(t, "the artifact", string(must.Get(io.ReadAll(content))), "<script>alert(1)</script>")
 	equal(t, "another artifact", problem.KindOf(errOf(s.Artifact(ctx, id, "none"))), problem.NotFound)
 }
 
 func cancelAndRetry(ctx context.Context, t *testing.T, s service.Service) {
-	failed, parked := finish(ctx, s, "fail"), must(s.Submit(ctx, inAlpha("echo", apitest.Later())))
+	failed, parked := finish(ctx, s, "fail"), must.Get(s.Submit(ctx, inAlpha("echo", apitest.Later())))
 	selection := service.Selection{Filter: job.Filter{IDs: []job.ID{failed.ID, parked.ID}}, DryRun: true, Reason: "a mistake"}
-	equal(t, "a dry run", must(s.Cancel(ctx, selection)), job.Cancellation{Removed: 1, Finished: 1})
+	equal(t, "a dry run", must.Get(s.Cancel(ctx, selection)), job.Cancellation{Removed: 1, Finished: 1})
 	selection.DryRun = false
-	equal(t, "the cancel", must(s.Cancel(ctx, selection)), job.Cancellation{Removed: 1, Finished: 1})
-	equal(t, "its waiter", must(s.Wait(ctx, parked.ID)).State, job.Cancelled)
-	entry := must(s.Audit(ctx, service.AuditFilter{Project: "alpha"}, service.Page{Limit: 1})).Items[0]
+	equal(t, "the cancel", must.Get(s.Cancel(ctx, selection)), job.Cancellation{Removed: 1, Finished: 1})
+	equal(t, "its waiter", must.Get(s.Wait(ctx, parked.ID)).State, job.Cancelled)
+	entry := must.Get(s.Audit(ctx, service.AuditFilter{Project: "alpha"}, service.Page{Limit: 1})).Items[0]
 	equal(t, "the audit", []string{entry.By, entry.Reason}, []string{"admin", "a mistake"})
-	equal(t, "the retry", must(s.Retry(ctx, service.Selection{Filter: job.Filter{Hook: "fail"}})).Jobs, []job.ID{failed.ID})
+	equal(t, "the retry", must.Get(s.Retry(ctx, service.Selection{Filter: job.Filter{Hook: "fail"}})).Jobs, []job.ID{failed.ID})
 }
 
 func queues(ctx context.Context, t *testing.T, s service.Service) {
@@ -159,18 +154,18 @@ func queues(ctx context.Context, t *testing.T, s service.Service) {
 		return queue.Settings[slices.IndexFunc(queue.Settings, func(s service.QueueSetting) bool { return s.Name == gate.SettingConcurrency })].Value
 	}
 	change := service.QueueChange{Project: "alpha", Queue: "default", Reason: "an outage"}
-	equal(t, "paused", must(s.PauseQueue(ctx, change)).Paused.Reason, "an outage")
-	equal(t, "resumed", must(s.ResumeQueue(ctx, change)).Paused, nil)
+	equal(t, "paused", must.Get(s.PauseQueue(ctx, change)).Paused.Reason, "an outage")
+	equal(t, "resumed", must.Get(s.ResumeQueue(ctx, change)).Paused, nil)
 	set := change
 	set.Settings = map[gate.Setting]string{gate.SettingConcurrency: "2"}
-	equal(t, "set", concurrency(must(s.SetQueue(ctx, set))), "2")
-	equal(t, "another project's", concurrency(must(s.Queues(ctx, "beta"))[0]), "16")
-	equal(t, "reset", concurrency(must(s.ResetQueue(ctx, change))), "16")
+	equal(t, "set", concurrency(must.Get(s.SetQueue(ctx, set))), "2")
+	equal(t, "another project's", concurrency(must.Get(s.Queues(ctx, "beta"))[0]), "16")
+	equal(t, "reset", concurrency(must.Get(s.ResetQueue(ctx, change))), "16")
 }
 
 func tokens(ctx context.Context, t *testing.T, s service.Service) {
 	caller := service.Caller{Name: "ci", Role: service.Operator, Project: "alpha"}
-	created, listed := must(s.CreateToken(ctx, caller)), must(s.Tokens(ctx))
+	created, listed := must.Get(s.CreateToken(ctx, caller)), must.Get(s.Tokens(ctx))
 	if created.Secret == "" || len(listed) != 1 || listed[0].Caller != caller || listed[0].Secret != "" {
 		t.Errorf("created %+v, listed %+v", created, listed)
 	}
@@ -180,12 +175,12 @@ func tokens(ctx context.Context, t *testing.T, s service.Service) {
 }
 
 func watch(ctx context.Context, t *testing.T, s service.Service) {
-	batch := must(s.SubmitBatch(ctx, service.BatchRequest{Project: "alpha", Hook: "echo", Jobs: apitest.Repeat(2, apitest.Later())}))
+	batch := must.Get(s.SubmitBatch(ctx, service.BatchRequest{Project: "alpha", Hook: "echo", Jobs: apitest.Repeat(2, apitest.Later())}))
 	for update, err := range s.Watch(ctx, service.WatchRequest{Batches: []job.BatchID{batch.ID}, Only: true}) {
 		apitest.Check(t, err)
 		if update.Type == "snapshot" {
 			equal(t, "the snapshot", update.Batches[0].State, job.Queued)
-			must(s.Cancel(ctx, service.Selection{Filter: job.Filter{Batch: batch.ID}}))
+			must.Get(s.Cancel(ctx, service.Selection{Filter: job.Filter{Batch: batch.ID}}))
 		} else if len(update.Batches) > 0 && update.Batches[0].State == job.Cancelled {
 			return
 		}

@@ -8,30 +8,24 @@ import (
 	"testing"
 
 	"github.com/ecluse/ecluse/internal/datadir"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/problem"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func open(t *testing.T, path string) datadir.Dir {
 	t.Helper()
 	dir, err := datadir.Open(path)
-	must(t, err)
+	must.Do(err)
 	return dir
 }
 
 func TestFolderIsPrivateAndIgnoredByGit(t *testing.T) {
 	repo := t.TempDir()
-	must(t, exec.Command("git", "init", "-q", repo).Run())
+	must.Do(exec.Command("git", "init", "-q", repo).Run())
 	path := datadir.Default(filepath.Join(repo, "ecluse.yaml"))
-	must(t, os.Mkdir(path, 0o755))
+	must.Do(os.Mkdir(path, 0o755))
 	_, err := open(t, path).AdminToken()
-	must(t, err)
+	must.Do(err)
 
 	if info, _ := os.Stat(path); info.Mode().Perm() != 0o700 {
 		t.Errorf("mode = %v", info.Mode())
@@ -50,14 +44,14 @@ func TestFolderIsPrivateAndIgnoredByGit(t *testing.T) {
 func TestAdminTokenLastsAndSurvivesAnEditor(t *testing.T) {
 	dir := open(t, t.TempDir())
 	first, err := dir.AdminToken()
-	must(t, err)
+	must.Do(err)
 	for _, saved := range []string{first, first + "\r\n\r\n", "\ufeff" + first + "\n"} {
-		must(t, os.WriteFile(dir.Join(datadir.AdminTokenFile), []byte(saved), 0o600))
+		must.Do(os.WriteFile(dir.Join(datadir.AdminTokenFile), []byte(saved), 0o600))
 		if got, err := dir.AdminToken(); got != first {
 			t.Errorf("from %q: %q, %v", saved, got, err)
 		}
 	}
-	must(t, os.WriteFile(dir.Join(datadir.AdminTokenFile), nil, 0o600))
+	must.Do(os.WriteFile(dir.Join(datadir.AdminTokenFile), nil, 0o600))
 	if _, err := dir.AdminToken(); problem.KindOf(err) != problem.Invalid {
 		t.Errorf("from an empty file: %v", err)
 	}
@@ -66,8 +60,8 @@ func TestAdminTokenLastsAndSurvivesAnEditor(t *testing.T) {
 func TestOneServerAtATime(t *testing.T) {
 	dir := open(t, t.TempDir())
 	claim, err := dir.Claim()
-	must(t, err)
-	must(t, claim.Advertise("http://127.0.0.1:7420", "secret"))
+	must.Do(err)
+	must.Do(claim.Advertise("http://127.0.0.1:7420", "secret"))
 	if server, found, err := datadir.Lookup(string(dir)); !found || server.Token != "secret" {
 		t.Errorf("Lookup = %+v, %v, %v", server, found, err)
 	}
@@ -76,11 +70,11 @@ func TestOneServerAtATime(t *testing.T) {
 	}
 
 	leftByAKill, err := os.ReadFile(dir.Join("server.json"))
-	must(t, err)
+	must.Do(err)
 	claim.Release()
-	must(t, os.WriteFile(dir.Join("server.json"), leftByAKill, 0o600))
+	must.Do(os.WriteFile(dir.Join("server.json"), leftByAKill, 0o600))
 	next, err := dir.Claim()
-	must(t, err)
+	must.Do(err)
 	defer next.Release()
 	if server, found, err := datadir.Lookup(string(dir)); found || err != nil {
 		t.Errorf("Lookup of a stale address = %+v, %v", server, err)
@@ -91,7 +85,7 @@ func TestLocalTokenFollowsTheGivenOne(t *testing.T) {
 	dir := open(t, t.TempDir())
 	local := func(dir datadir.Dir, given string) string {
 		token, err := dir.LocalToken(given)
-		must(t, err)
+		must.Do(err)
 		return token
 	}
 	first := local(dir, "one")

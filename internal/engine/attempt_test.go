@@ -13,6 +13,7 @@ import (
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/retry"
 )
 
@@ -50,8 +51,8 @@ func TestVerdicts(t *testing.T) {
 				n := w.open(engine.AllWork)
 				ended := n.wait(n.submit(job.Spec{Hook: "h"}))
 				w.wantStarts(test.starts...)
-				want(t, "ending", fmt.Sprint(ended.State, " ", ended.Partial, " ", ended.ErrorKind), "failed true "+test.kind)
-				want(t, "tries", len(must(n.Detail(t.Context(), ended.ID)).Tries), len(test.starts))
+				must.Equal(t, "ending", fmt.Sprint(ended.State, " ", ended.Partial, " ", ended.ErrorKind), "failed true "+test.kind)
+				must.Equal(t, "tries", len(must.Get(n.Detail(t.Context(), ended.ID)).Tries), len(test.starts))
 			})
 		})
 	}
@@ -68,11 +69,11 @@ func TestAnEmptyAccountHoldsTheQueueAndFailsNoJob(t *testing.T) {
 		n := w.open(engine.AllWork)
 		id := n.batch(specs("h", 1, 50)...)
 		time.Sleep(15 * time.Minute)
-		want(t, "reason", must(n.Batch(t.Context(), id)).Waiting, "the queue holds: the provider has blocked the account: refused")
+		must.Equal(t, "reason", must.Get(n.Batch(t.Context(), id)).Waiting, "the queue holds: the provider has blocked the account: refused")
 		if probes := len(w.started()); probes > 15 {
 			t.Errorf("%d starts on an empty account", probes)
 		}
-		want(t, "succeeded", n.finish(id).Succeeded, 50)
+		must.Equal(t, "succeeded", n.finish(id).Succeeded, 50)
 	})
 }
 
@@ -110,10 +111,10 @@ func TestACheckpointCarriesItsCountsToTheNextAttempt(t *testing.T) {
 		n := w.open(engine.AllWork)
 		id := n.batch(spec("h", 1))
 		time.Sleep(500 * time.Millisecond)
-		want(t, "live progress", n.jobs(job.Filter{})[0].Progress, job.Progress{Percent: 40, Step: "fetch"})
-		want(t, "pages", n.finish(id).Counts["pages"], 7)
-		want(t, "checkpoint", string(w.started()[1].Checkpoint), `{"page":2}`)
-		want(t, "error", n.jobs(job.Filter{})[0].Error, nil)
+		must.Equal(t, "live progress", n.jobs(job.Filter{})[0].Progress, job.Progress{Percent: 40, Step: "fetch"})
+		must.Equal(t, "pages", n.finish(id).Counts["pages"], 7)
+		must.Equal(t, "checkpoint", string(w.started()[1].Checkpoint), `{"page":2}`)
+		must.Equal(t, "error", n.jobs(job.Filter{})[0].Error, nil)
 	})
 }
 
@@ -132,10 +133,10 @@ func TestAFloodKeepsTheStartAndEndOfTheLog(t *testing.T) {
 		id := n.wait(n.submit(spec("h", 1))).ID
 		var log []byte
 		for complete := false; !complete; {
-			part := must(n.Log(t.Context(), id, int64(len(log))))
+			part := must.Get(n.Log(t.Context(), id, int64(len(log))))
 			log, complete = append(log, part.Data...), part.Complete
 		}
-		want(t, "log", strings.ReplaceAll(string(log), "x", ""), "first\n[ecluse: 37486601 bytes left out]\nlast")
+		must.Equal(t, "log", strings.ReplaceAll(string(log), "x", ""), "first\n[ecluse: 37486601 bytes left out]\nlast")
 	})
 }
 
@@ -156,7 +157,7 @@ func TestArtifactsComeBackWhole(t *testing.T) {
 		n := w.open(engine.AllWork)
 		id := n.wait(n.submit(spec("h", 1))).ID
 		for name, content := range files {
-			want(t, name+" is whole", string(must(io.ReadAll(must(n.Artifact(t.Context(), id, name))))) == content, true)
+			must.Equal(t, name+" is whole", string(must.Get(io.ReadAll(must.Get(n.Artifact(t.Context(), id, name))))) == content, true)
 		}
 	})
 }
@@ -173,8 +174,8 @@ func TestShutdownHandsAttemptsBack(t *testing.T) {
 			n.stop()
 		}
 		n := w.open(engine.AllWork)
-		want(t, "interrupted", fmt.Sprint(n.wait(again).State, n.job(again).Attempts), "succeeded4")
-		want(t, "at most once", fmt.Sprint(n.wait(once).State, n.job(once).Attempts, n.job(once).Partial), "failed1 true")
+		must.Equal(t, "interrupted", fmt.Sprint(n.wait(again).State, n.job(again).Attempts), "succeeded4")
+		must.Equal(t, "at most once", fmt.Sprint(n.wait(once).State, n.job(once).Attempts, n.job(once).Partial), "failed1 true")
 	})
 }
 
@@ -185,7 +186,7 @@ func TestJobsOutliveTheirHookAndFollowItToAnotherQueue(t *testing.T) {
 		time.Sleep(time.Second)
 		delete(w.hooks, "h")
 		w.declare(n)
-		want(t, "reason", n.jobs(job.Filter{})[0].Waiting, "its hook is no longer declared")
+		must.Equal(t, "reason", n.jobs(job.Filter{})[0].Waiting, "its hook is no longer declared")
 		time.Sleep(time.Second)
 		w.hook("h", nil, func(h *engine.Hook) { h.Queue = "p/free" })
 		w.declare(n)

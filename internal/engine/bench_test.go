@@ -13,6 +13,7 @@ import (
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 // These are for profiling the engine alone. The comparisons with peers are in bench/.
@@ -28,7 +29,7 @@ func benchWorld(b *testing.B) (*world, job.Spec) {
 }
 
 func bulk(n *node, s job.Spec, count int) job.BatchID {
-	return must(n.engine.SubmitBatch(n.t.Context(), engine.Submission{
+	return must.Get(n.engine.SubmitBatch(n.t.Context(), engine.Submission{
 		Project: "p", Trigger: job.TriggerSubmit, Jobs: func(yield func(job.Spec, error) bool) {
 			for i := 0; i < count && yield(s, nil); i++ {
 				continue
@@ -147,11 +148,11 @@ func BenchmarkABatchOfManyPriorities(b *testing.B) {
 func batches(n *node, all []job.Spec) (last job.BatchID) {
 	err := n.engine.Do(n.t.Context(), func(tx *engine.Tx) error {
 		for _, s := range all {
-			last = must(tx.Submit(engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: engine.Specs(s)})).Batch.ID
+			last = must.Get(tx.Submit(engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: engine.Specs(s)})).Batch.ID
 		}
 		return nil
 	})
-	return must(last, err)
+	return must.Get(last, err)
 }
 
 func BenchmarkAJobBehindBatchesThatAreNotDue(b *testing.B) {

@@ -11,6 +11,7 @@ import (
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 func TestCallsOnSeveralNodesShareTheGate(t *testing.T) {
@@ -22,7 +23,7 @@ func TestCallsOnSeveralNodesShareTheGate(t *testing.T) {
 		var callers sync.WaitGroup
 		for i := range 10 {
 			callers.Go(func() {
-				permit := must(nodes[i%2].engine.Acquire(t.Context(), "p/q", 0))
+				permit := must.Get(nodes[i%2].engine.Acquire(t.Context(), "p/q", 0))
 				mu.Lock()
 				starts, order = append(starts, time.Now()), append(order, i%2)
 				mu.Unlock()
@@ -44,11 +45,11 @@ func TestCallsOnSeveralNodesShareTheGate(t *testing.T) {
 func TestACallerThatLeavesFreesItsPlace(t *testing.T) {
 	simulate(t, gate.Limits{Concurrency: 1}, func(t *testing.T, w *world) {
 		n := w.open(engine.AllWork)
-		held := must(n.engine.Acquire(t.Context(), "p/q", 0))
+		held := must.Get(n.engine.Acquire(t.Context(), "p/q", 0))
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		_, err := n.engine.Acquire(ctx, "p/q", 0)
-		want(t, "timed out", errors.Is(err, context.DeadlineExceeded), true)
+		must.Equal(t, "timed out", errors.Is(err, context.DeadlineExceeded), true)
 		held.Done(gate.Reply{})
 		n.wait(n.submit(spec("h", 1)))
 		w.wantStarts("1@1")
@@ -71,9 +72,9 @@ func TestAJobLendsItsSlotAndItsTimeoutStandsStill(t *testing.T) {
 			return err
 		}, func(h *engine.Hook) { h.Timeout = time.Second })
 		n = w.open(engine.AllWork)
-		want(t, "succeeded", n.finish(n.batch(specs("h", 1, 2)...)).Succeeded, 2)
+		must.Equal(t, "succeeded", n.finish(n.batch(specs("h", 1, 2)...)).Succeeded, 2)
 		w.wantStarts("1@0", "2@120")
 		_, alive := n.engine.Borrow(token)
-		want(t, "token outlives its attempt", alive, false)
+		must.Equal(t, "token outlives its attempt", alive, false)
 	})
 }

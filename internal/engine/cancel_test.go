@@ -11,6 +11,7 @@ import (
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/retry"
@@ -32,24 +33,24 @@ func TestCancelStopsRemovesAndCleansUpOnce(t *testing.T) {
 		id := n.batch(specs("h", 0, 3)...)
 		time.Sleep(time.Second)
 		whole := job.Filter{Batch: id}
-		dry := must(n.Cancel(t.Context(), service.Selection{Filter: whole, DryRun: true}))
-		want(t, "answer", elsewhere.cancel(whole), job.Cancellation{Removed: 2, Stopping: 1, Finished: 1})
-		want(t, "dry run", dry, job.Cancellation{Removed: 2, Stopping: 1, Finished: 1})
+		dry := must.Get(n.Cancel(t.Context(), service.Selection{Filter: whole, DryRun: true}))
+		must.Equal(t, "answer", elsewhere.cancel(whole), job.Cancellation{Removed: 2, Stopping: 1, Finished: 1})
+		must.Equal(t, "dry run", dry, job.Cancellation{Removed: 2, Stopping: 1, Finished: 1})
 
 		time.Sleep(4 * time.Second)
-		want(t, "a second cancel spares the clean-up", n.cancel(whole), job.Cancellation{Finished: 4})
+		must.Equal(t, "a second cancel spares the clean-up", n.cancel(whole), job.Cancellation{Finished: 4})
 		partial := n.jobs(job.Filter{Partial: true})
-		want(t, "partial jobs", fmt.Sprint(len(partial), partial[0].FollowUp.State), "1running")
-		want(t, "a retry waits for the clean-up", n.retry(job.Filter{IDs: []job.ID{partial[0].ID}}).CleaningUp, 1)
+		must.Equal(t, "partial jobs", fmt.Sprint(len(partial), partial[0].FollowUp.State), "1running")
+		must.Equal(t, "a retry waits for the clean-up", n.retry(job.Filter{IDs: []job.ID{partial[0].ID}}).CleaningUp, 1)
 
 		batch := n.finish(id)
-		want(t, "tally", batch.Tally, job.Tally{Total: 4, Succeeded: 1, Cancelled: 3})
-		want(t, "follow-ups", batch.FollowUps, job.Tally{Total: 1, Succeeded: 1})
+		must.Equal(t, "tally", batch.Tally, job.Tally{Total: 4, Succeeded: 1, Cancelled: 3})
+		must.Equal(t, "follow-ups", batch.FollowUps, job.Tally{Total: 1, Succeeded: 1})
 		starts := w.started()
 		cause := starts[len(starts)-1].Cause.Job
-		want(t, "starts", len(starts), 3)
-		want(t, "cause", fmt.Sprint(string(cause.Input), string(cause.Checkpoint), cause.State), `1"half"cancelled`)
-		want(t, "clean-up's queue", n.job(partial[0].FollowUp.ID).Queue, "p/q")
+		must.Equal(t, "starts", len(starts), 3)
+		must.Equal(t, "cause", fmt.Sprint(string(cause.Input), string(cause.Checkpoint), cause.State), `1"half"cancelled`)
+		must.Equal(t, "clean-up's queue", n.job(partial[0].FollowUp.ID).Queue, "p/q")
 	})
 }
 
@@ -60,7 +61,7 @@ func TestAJobThatSucceedsFirstStaysSucceeded(t *testing.T) {
 		id := n.submit(spec("h", 1))
 		time.Sleep(time.Second)
 		n.cancel(job.Filter{IDs: []job.ID{id}})
-		want(t, "state", n.wait(id).State, job.Succeeded)
+		must.Equal(t, "state", n.wait(id).State, job.Succeeded)
 	})
 }
 
@@ -70,9 +71,9 @@ func TestALargeCancelLetsNothingStartAndSparesLaterJobs(t *testing.T) {
 		n := w.open(engine.AllWork)
 		id := n.batch(specs("h", 1, 6500)...)
 		time.Sleep(500 * time.Millisecond)
-		want(t, "answer", n.cancel(job.Filter{Hook: "h"}), job.Cancellation{Removed: 6499, Stopping: 1})
+		must.Equal(t, "answer", n.cancel(job.Filter{Hook: "h"}), job.Cancellation{Removed: 6499, Stopping: 1})
 		n.wait(n.submit(spec("h", 0)))
-		want(t, "cancelled", n.finish(id).Cancelled, 6500)
+		must.Equal(t, "cancelled", n.finish(id).Cancelled, 6500)
 		w.wantStarts("1@0", "0@0.5")
 	})
 }
@@ -83,16 +84,16 @@ func TestCancelNeedsASelectorThatExists(t *testing.T) {
 		id := n.submit(spec("h", 1))
 		for kind, filter := range map[problem.Kind]job.Filter{problem.Invalid: {}, problem.NotFound: {IDs: []job.ID{id, 7}}} {
 			_, err := n.Cancel(t.Context(), service.Selection{Filter: filter})
-			want(t, "refusal", problem.KindOf(err), kind)
+			must.Equal(t, "refusal", problem.KindOf(err), kind)
 		}
-		want(t, "state", n.job(id).State, job.Queued)
+		must.Equal(t, "state", n.job(id).State, job.Queued)
 	})
 }
 
 func TestEveryWaiterReturns(t *testing.T) {
 	simulate(t, gate.Limits{Concurrency: 500}, func(t *testing.T, w *world) {
 		n := w.open(engine.AllWork)
-		must(n.PauseQueue(t.Context(), service.QueueChange{Queue: "q"}))
+		must.Get(n.PauseQueue(t.Context(), service.QueueChange{Queue: "q"}))
 		ids, states := make([]job.ID, 10_000), make([]job.State, 10_000)
 		var waiters sync.WaitGroup
 		for i := range ids {
@@ -108,13 +109,13 @@ func TestEveryWaiterReturns(t *testing.T) {
 			})
 		}
 		n.cancel(job.Filter{IDs: ids[:1]})
-		must(n.ResumeQueue(t.Context(), service.QueueChange{Queue: "q"}))
+		must.Get(n.ResumeQueue(t.Context(), service.QueueChange{Queue: "q"}))
 		waiters.Wait()
 		counts := map[job.State]int{}
 		for _, state := range states {
 			counts[state]++
 		}
-		want(t, "endings", fmt.Sprint(counts), "map[cancelled:1 succeeded:9999]")
+		must.Equal(t, "endings", fmt.Sprint(counts), "map[cancelled:1 succeeded:9999]")
 	})
 }
 
@@ -131,12 +132,12 @@ func TestRetryKeepsTheIdAndReopensTheBatch(t *testing.T) {
 		id := idle.batch(specs("h", 0, 2)...)
 		idle.cancel(job.Filter{IDs: []job.ID{idle.jobs(job.Filter{})[0].ID}})
 		n := w.open(engine.OwnWork)
-		must(n.Resume(t.Context(), id))
-		want(t, "first ending", n.finish(id).Tally, job.Tally{Total: 3, Succeeded: 1, Failed: 1, Cancelled: 1})
-		want(t, "failed ones alone", n.retry(job.Filter{Batch: id}).Retried, 1)
-		want(t, "second ending", n.finish(id).State, job.Cancelled)
-		want(t, "cancelled ones when asked", n.retry(job.Filter{Batch: id, States: []job.State{job.Cancelled}}).Retried, 1)
-		want(t, "third ending", n.finish(id).State, job.Succeeded)
+		must.Get(n.Resume(t.Context(), id))
+		must.Equal(t, "first ending", n.finish(id).Tally, job.Tally{Total: 3, Succeeded: 1, Failed: 1, Cancelled: 1})
+		must.Equal(t, "failed ones alone", n.retry(job.Filter{Batch: id}).Retried, 1)
+		must.Equal(t, "second ending", n.finish(id).State, job.Cancelled)
+		must.Equal(t, "cancelled ones when asked", n.retry(job.Filter{Batch: id, States: []job.State{job.Cancelled}}).Retried, 1)
+		must.Equal(t, "third ending", n.finish(id).State, job.Succeeded)
 		w.wantStarts("0@0", "1@0", "0@0", "2@0", "next@0")
 	})
 }
@@ -148,8 +149,8 @@ func TestCancellingWhatIsBeingCancelledStopsNothingElse(t *testing.T) {
 		first, second := n.submit(spec("h", 1)), n.submit(spec("h", 2))
 		time.Sleep(time.Second)
 		n.cancel(job.Filter{IDs: []job.ID{first}})
-		want(t, "answer", n.cancel(job.Filter{States: []job.State{job.Cancelling}}), job.Cancellation{Stopping: 1})
-		want(t, "the other job", n.job(second).State, job.Running)
+		must.Equal(t, "answer", n.cancel(job.Filter{States: []job.State{job.Cancelling}}), job.Cancellation{Stopping: 1})
+		must.Equal(t, "the other job", n.job(second).State, job.Running)
 		n.wait(second)
 	})
 }
@@ -160,7 +161,7 @@ func TestALargeRetryKeepsAChainInOrder(t *testing.T) {
 		idle := w.open(engine.NoWork)
 		id := idle.batch(specs("h", 0, 2100, func(_ int, s *job.Spec) { s.Chain = "main" })...)
 		idle.cancel(job.Filter{Batch: id})
-		want(t, "retried", idle.retry(job.Filter{States: []job.State{job.Cancelled}}).Retried, 2101)
+		must.Equal(t, "retried", idle.retry(job.Filter{States: []job.State{job.Cancelled}}).Retried, 2101)
 		w.open(engine.AllWork)
 		time.Sleep(90 * time.Second)
 		w.wantStarts("0@0", "1@60")
@@ -178,7 +179,7 @@ func TestTheSpawnsOfAJobThatOutranItsCancelAreCancelled(t *testing.T) {
 		id := n.batch(spec("parent", 0))
 		time.Sleep(time.Second)
 		n.cancel(job.Filter{Batch: id})
-		want(t, "tally", n.finish(id).Tally, job.Tally{Total: 2, Succeeded: 1, Cancelled: 1})
+		must.Equal(t, "tally", n.finish(id).Tally, job.Tally{Total: 2, Succeeded: 1, Cancelled: 1})
 		time.Sleep(time.Second)
 		n.retry(job.Filter{Batch: id, States: []job.State{job.Cancelled}})
 		n.finish(id)

@@ -10,6 +10,7 @@ import (
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/retry"
 )
 
@@ -25,11 +26,11 @@ func TestThenWaitsForSpawnsAndGetsTheResults(t *testing.T) {
 		w.hook("announce", nil)
 		n := w.open(engine.OwnWork)
 		batch := n.finish(n.batch(specs("split", 1, 2)...))
-		want(t, "jobs", batch.Tally, job.Tally{Total: 4, Succeeded: 4})
-		want(t, "follow-ups", batch.FollowUps, job.Tally{Total: 2, Succeeded: 2})
+		must.Equal(t, "jobs", batch.Tally, job.Tally{Total: 4, Succeeded: 4})
+		must.Equal(t, "follow-ups", batch.FollowUps, job.Tally{Total: 2, Succeeded: 2})
 		merge := w.started()[6]
-		want(t, "merge", fmt.Sprintf("%s %s %s", merge.Hook, merge.Trigger, merge.Cause.Batch.Results), "merge then [1 2]")
-		want(t, "last", w.started()[7].Hook, "announce")
+		must.Equal(t, "merge", fmt.Sprintf("%s %s %s", merge.Hook, merge.Trigger, merge.Cause.Batch.Results), "merge then [1 2]")
+		must.Equal(t, "last", w.started()[7].Hook, "announce")
 	})
 }
 
@@ -47,8 +48,8 @@ func TestACleanUpGetsNoCleanUp(t *testing.T) {
 		w.hook("h", always(errRefused), func(h *engine.Hook) { h.OnFailure, h.Then = "h", "never" })
 		w.hook("never", nil)
 		n := w.open(engine.OwnWork)
-		want(t, "follow-ups", n.finish(n.batch(spec("h", 1))).FollowUps, job.Tally{Total: 1, Failed: 1})
-		want(t, "cause", *w.started()[1].Cause.Job.Error, "refused")
+		must.Equal(t, "follow-ups", n.finish(n.batch(spec("h", 1))).FollowUps, job.Tally{Total: 1, Failed: 1})
+		must.Equal(t, "cause", *w.started()[1].Cause.Job.Error, "refused")
 	})
 }
 
@@ -64,7 +65,7 @@ func TestABadSpawnFailsItsJobAndAddsNothing(t *testing.T) {
 			})
 			n := w.open(engine.OwnWork)
 			batch := n.finish(n.batch(spec("loop", 0)))
-			want(t, "total", batch.Total, expected.total)
+			must.Equal(t, "total", batch.Total, expected.total)
 			if failed := n.jobs(job.Filter{States: []job.State{job.Failed}}); len(failed) != 1 || !strings.Contains(*failed[0].Error, expected.says) {
 				t.Errorf("failed = %+v, want one that says %q", failed, expected.says)
 			}

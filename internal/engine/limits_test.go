@@ -12,6 +12,7 @@ import (
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store/storetest"
@@ -89,9 +90,9 @@ func TestARefusalPausesTheWholeQueueAndThePauseOnlyGrows(t *testing.T) {
 		}))
 		n := w.open(engine.AllWork)
 		batch := n.finish(n.batch(specs("h", 0, 5)...))
-		want(t, "usage", batch.Usage, job.Usage{Attempts: 8, Throttled: 2})
+		must.Equal(t, "usage", batch.Usage, job.Usage{Attempts: 8, Throttled: 2})
 		starts := w.started()
-		want(t, "first start after the pause", starts[2].at.Round(time.Second), 301*time.Second)
+		must.Equal(t, "first start after the pause", starts[2].at.Round(time.Second), 301*time.Second)
 		if starts[3].at == starts[2].at {
 			t.Error("the queue resumed with a burst")
 		}
@@ -105,7 +106,7 @@ func TestLimitsOutliveTheProcess(t *testing.T) {
 		n.stop()
 		n = w.open(engine.AllWork)
 		n.wait(n.submit(spec("h", 2)))
-		want(t, "third start", w.started()[2].at.Round(time.Second), 10*time.Minute)
+		must.Equal(t, "third start", w.started()[2].at.Round(time.Second), 10*time.Minute)
 	})
 }
 
@@ -123,10 +124,10 @@ func TestABudgetIsReservedThenCorrected(t *testing.T) {
 		batch := n.finish(n.batch(specs("h", 0, 3, func(i int, s *job.Spec) { s.Cost = costs[i] })...))
 		// The cheap last job would fit at once, but does not overtake.
 		w.wantStarts("0@0", "1@1", "2@61", "3@61")
-		want(t, "cost", batch.Usage.Cost, 131)
+		must.Equal(t, "cost", batch.Usage.Cost, 131)
 
 		_, err := n.engine.Submit(t.Context(), "p", job.Spec{Hook: "h", Options: job.Options{Cost: 101}}, "")
-		want(t, "a cost that can never fit", problem.KindOf(err), problem.Invalid)
+		must.Equal(t, "a cost that can never fit", problem.KindOf(err), problem.Invalid)
 	})
 }
 
@@ -134,7 +135,7 @@ func TestAJobThatNoLongerFitsFailsAndHoldsNothingUp(t *testing.T) {
 	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
 		id := w.open(engine.NoWork).batch(specs("h", 0, 1, func(i int, s *job.Spec) { s.Cost = int64(50 - 45*i) })...)
 		w.limits.Budgets = []gate.Rate{{Count: 10, Per: time.Minute}}
-		want(t, "tally", w.open(engine.AllWork).finish(id).Tally, job.Tally{Total: 2, Succeeded: 1, Failed: 1})
+		must.Equal(t, "tally", w.open(engine.AllWork).finish(id).Tally, job.Tally{Total: 2, Succeeded: 1, Failed: 1})
 		w.wantStarts("1@0")
 	})
 }
@@ -199,7 +200,7 @@ func TestAChainRunsInOrderThroughRetriesAndCancels(t *testing.T) {
 		n.cancel(job.Filter{IDs: []job.ID{n.jobs(job.Filter{Batch: first})[1].ID}})
 		n.finish(second.Batch.ID)
 		w.wantStarts("0@0", "0@2", "2@3", "3@4")
-		want(t, "holders", fmt.Sprint(second.Holders), fmt.Sprint([]job.BatchID{first}))
+		must.Equal(t, "holders", fmt.Sprint(second.Holders), fmt.Sprint([]job.BatchID{first}))
 	})
 }
 
@@ -209,18 +210,18 @@ func TestLiveChangesHoldAtOnceAndYieldToTheFile(t *testing.T) {
 		id := n.batch(specs("h", 0, 4)...)
 		change := service.QueueChange{Queue: "q", Settings: map[gate.Setting]string{"min_delay": "10s", "concurrency": "2"}}
 		time.Sleep(1500 * time.Millisecond)
-		must(n.SetQueue(t.Context(), change))
+		must.Get(n.SetQueue(t.Context(), change))
 		time.Sleep(10 * time.Second)
-		must(n.PauseQueue(t.Context(), change))
+		must.Get(n.PauseQueue(t.Context(), change))
 		time.Sleep(20 * time.Second)
 		w.limits.MinDelay = 2 * time.Second
 		w.declare(n)
-		queue := must(n.ResumeQueue(t.Context(), change))
+		queue := must.Get(n.ResumeQueue(t.Context(), change))
 		n.finish(id)
 		w.wantStarts("0@0", "1@1", "2@11", "3@31.5", "4@33.5")
 		overridden := slices.DeleteFunc(queue.Settings, func(s service.QueueSetting) bool { return s.Override == nil })
-		want(t, "overrides left", fmt.Sprint(len(overridden), overridden[0].Name, overridden[0].Value), "1concurrency2")
-		want(t, "audit entries", len(must(n.Audit(t.Context(), service.AuditFilter{}, service.Page{})).Items), 3)
+		must.Equal(t, "overrides left", fmt.Sprint(len(overridden), overridden[0].Name, overridden[0].Value), "1concurrency2")
+		must.Equal(t, "audit entries", len(must.Get(n.Audit(t.Context(), service.AuditFilter{}, service.Page{})).Items), 3)
 	})
 }
 
@@ -250,7 +251,7 @@ func TestServersShareTheSlots(t *testing.T) {
 		})
 		w.open(engine.AllWork)
 		a.finish(a.batch(specs("h", 1, 20)...))
-		want(t, "most at once", w.widest, 4)
+		must.Equal(t, "most at once", w.widest, 4)
 		if elsewhere < 8 || elsewhere > 12 {
 			t.Errorf("the second server ran %d of 20 jobs", elsewhere)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/store"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -33,7 +34,7 @@ func TestRandomWork(t *testing.T) {
 				var spans []span
 				w.hook("h", func(ctx context.Context, a job.Attempt) error {
 					event := a.Event()
-					i := must(strconv.Atoi(string(event.Input)))
+					i := must.Get(strconv.Atoi(string(event.Input)))
 					luck, from := rand.New(rand.NewPCG(seed, uint64(100*i+event.Attempt))), time.Since(w.began)
 					err := takes(time.Duration(luck.IntN(400))*time.Millisecond)(ctx, a)
 					w.mu.Lock()
@@ -137,7 +138,7 @@ func checkLimits(t *testing.T, limits gate.Limits, spans []span) {
 
 func checkListings(t *testing.T, n *node, count int) {
 	all := n.jobs(job.Filter{})
-	want(t, "jobs", len(all), count)
+	must.Equal(t, "jobs", len(all), count)
 	for _, state := range job.States() {
 		for _, partial := range []bool{false, true} {
 			filter := job.Filter{States: []job.State{state}, Partial: partial, Since: all[count*3/4].CreatedAt}
@@ -145,9 +146,9 @@ func checkListings(t *testing.T, n *node, count int) {
 			if !slices.EqualFunc(n.jobs(filter), expected, func(a, b job.Job) bool { return a.ID == b.ID }) {
 				t.Errorf("%+v lists other jobs than a scan", filter)
 			}
-			counts := must(store.Get(t.Context(), n.engine.Store(), func(v *store.View) map[job.State]int64 { return v.Count(filter) }))
-			want(t, fmt.Sprint("count of ", state), counts[state], int64(len(expected)))
+			counts := must.Get(store.Get(t.Context(), n.engine.Store(), func(v *store.View) map[job.State]int64 { return v.Count(filter) }))
+			must.Equal(t, fmt.Sprint("count of ", state), counts[state], int64(len(expected)))
 		}
 	}
-	want(t, "backlogs", len(must(store.Get(t.Context(), n.engine.Store(), (*store.View).Backlogs))), 0)
+	must.Equal(t, "backlogs", len(must.Get(store.Get(t.Context(), n.engine.Store(), (*store.View).Backlogs))), 0)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/pgtest"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/store/storetest"
@@ -57,10 +58,10 @@ func TestACutOffNodeStopsItsAttemptBeforeAnotherStartsIt(t *testing.T) {
 		w.Set(pgtest.Up)
 		time.Sleep(time.Second)
 
-		want(t, "attempts at once", w.widest, 1)
-		want(t, "restarted within 30 s", w.started()[1].at < 35*time.Second, true)
-		want(t, "ending", fmt.Sprint(ended.State, ended.Attempts), "succeeded2")
-		want(t, "ending once the first node is back", other.job(id).EndedAt, ended.EndedAt)
+		must.Equal(t, "attempts at once", w.widest, 1)
+		must.Equal(t, "restarted within 30 s", w.started()[1].at < 35*time.Second, true)
+		must.Equal(t, "ending", fmt.Sprint(ended.State, ended.Attempts), "succeeded2")
+		must.Equal(t, "ending once the first node is back", other.job(id).EndedAt, ended.EndedAt)
 	})
 }
 
@@ -69,7 +70,7 @@ func TestAProcessThatOnlyLooksTakesNoLiveNodeForDead(t *testing.T) {
 		w.hook("h", takes(40*time.Second))
 		w.open(engine.AllWork)
 		onlooker := w.open(engine.NoWork)
-		want(t, "attempts", onlooker.wait(onlooker.submit(spec("h", 1))).Attempts, 1)
+		must.Equal(t, "attempts", onlooker.wait(onlooker.submit(spec("h", 1))).Attempts, 1)
 	})
 }
 
@@ -81,13 +82,13 @@ func TestAnOutageStartsNothingAndLosesNothing(t *testing.T) {
 		time.Sleep(time.Second)
 		w.Set(pgtest.Down)
 		_, err := nodes[0].engine.Submit(t.Context(), "p", spec("h", 5), "")
-		want(t, "a submit", problem.KindOf(err), problem.Unavailable)
+		must.Equal(t, "a submit", problem.KindOf(err), problem.Unavailable)
 		time.Sleep(30 * time.Second)
-		want(t, "starts", len(w.started()), 2)
+		must.Equal(t, "starts", len(w.started()), 2)
 
 		w.Set(pgtest.Up)
-		want(t, "succeeded", nodes[1].finish(batch).Succeeded, 4)
-		want(t, "starts", len(w.started()), 4)
+		must.Equal(t, "succeeded", nodes[1].finish(batch).Succeeded, 4)
+		must.Equal(t, "starts", len(w.started()), 4)
 	})
 }
 
@@ -104,10 +105,10 @@ func TestACommitWhoseAnswerIsLostCountsOnce(t *testing.T) {
 		n := w.openBehindProxy()
 		time.Sleep(10 * time.Second)
 
-		want(t, "starts within the rate", len(w.started()), 3)
+		must.Equal(t, "starts within the rate", len(w.started()), 3)
 		for _, j := range n.jobs(job.Filter{}) {
-			want(t, "ending", fmt.Sprint(j.State, j.Attempts), "succeeded1")
-			want(t, "log", string(must(n.Log(t.Context(), j.ID, 0)).Data), "once\n")
+			must.Equal(t, "ending", fmt.Sprint(j.State, j.Attempts), "succeeded1")
+			must.Equal(t, "log", string(must.Get(n.Log(t.Context(), j.ID, 0)).Data), "once\n")
 		}
 	})
 }

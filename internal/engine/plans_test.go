@@ -10,6 +10,7 @@ import (
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/store/storetest"
 )
 
@@ -19,7 +20,7 @@ func TestNoStatisticsMakePostgreSQLScanTheJobs(t *testing.T) {
 	const backlog, singles = 4000, 50
 	w := newWorld(t, gate.Limits{Concurrency: 500})
 	w.database = storetest.Postgres(t)
-	admin := must(pgx.Connect(t.Context(), strings.Replace(w.database, "schema=", "search_path=", 1)))
+	admin := must.Get(pgx.Connect(t.Context(), strings.Replace(w.database, "schema=", "search_path=", 1)))
 	defer admin.Close(t.Context())
 	w.hook("first", nil)
 	w.hook("backlog", nil)
@@ -32,7 +33,7 @@ func TestNoStatisticsMakePostgreSQLScanTheJobs(t *testing.T) {
 		}
 	}
 	for _, hook := range []string{"backlog", "parked"} {
-		must(admin.Exec(t.Context(), "VACUUM ANALYZE jobs, waiting, running, outcomes, lanes"))
+		must.Get(admin.Exec(t.Context(), "VACUUM ANALYZE jobs, waiting, running, outcomes, lanes"))
 		use(1)
 		id := n.batch(specs(hook, 1, backlog, func(_ int, s *job.Spec) {
 			if hook == "parked" {
@@ -50,7 +51,7 @@ func TestNoStatisticsMakePostgreSQLScanTheJobs(t *testing.T) {
 	const ended = backlog + 2*(singles+1)
 	var inserted, read int
 	for deadline := time.Now().Add(time.Minute); inserted < ended && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		must(0, admin.QueryRow(t.Context(), `SELECT pg_stat_get_tuples_inserted('outcomes'::regclass), sum(pg_stat_get_tuples_returned(oid))
+		must.Do(admin.QueryRow(t.Context(), `SELECT pg_stat_get_tuples_inserted('outcomes'::regclass), sum(pg_stat_get_tuples_returned(oid))
 			FROM pg_class WHERE relnamespace = current_schema()::regnamespace AND relname ~ '^(jobs|waiting|outcomes)'`).Scan(&inserted, &read))
 	}
 	if inserted != ended || read > 10*2*backlog {

@@ -13,6 +13,7 @@ import (
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/local"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
 	"github.com/ecluse/ecluse/internal/store/storetest"
@@ -123,7 +124,7 @@ func (oneProject) Ready(_, _ string) error        { return nil }
 
 func (w *world) open(scope engine.Scope) *node {
 	w.t.Helper()
-	e := must(engine.Open(w.t.Context(), storetest.Open(w.t, w.database), engine.Options{Scope: scope}))
+	e := must.Get(engine.Open(w.t.Context(), storetest.Open(w.t, w.database), engine.Options{Scope: scope}))
 	n := &node{Service: local.New(e, oneProject{}), t: w.t, engine: e}
 	w.t.Cleanup(n.stop)
 	w.declare(n)
@@ -147,13 +148,6 @@ func (n *node) stop() {
 	}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func spec(hook string, input int) job.Spec {
 	return job.Spec{Hook: hook, Options: job.Options{Input: json.RawMessage(strconv.Itoa(input))}}
 }
@@ -170,14 +164,16 @@ func specs(hook string, first, last int, changes ...func(i int, s *job.Spec)) (a
 	return all
 }
 
-func (n *node) submit(s job.Spec) job.ID { return must(n.engine.Submit(n.t.Context(), "p", s, "")).ID }
+func (n *node) submit(s job.Spec) job.ID {
+	return must.Get(n.engine.Submit(n.t.Context(), "p", s, "")).ID
+}
 
 func (n *node) batch(all ...job.Spec) job.BatchID {
 	return n.batchOf(job.TriggerSubmit, all...).Batch.ID
 }
 
 func (n *node) batchOf(trigger job.Trigger, all ...job.Spec) engine.Receipt {
-	return must(n.engine.SubmitBatch(n.t.Context(), engine.Submission{Project: "p", Trigger: trigger, Jobs: engine.Specs(all...)}))
+	return must.Get(n.engine.SubmitBatch(n.t.Context(), engine.Submission{Project: "p", Trigger: trigger, Jobs: engine.Specs(all...)}))
 }
 
 // patience bounds every wait, so that a stuck queue fails its test.
@@ -186,7 +182,7 @@ const patience = 2 * time.Hour
 func (n *node) wait(id job.ID) job.Job {
 	ctx, cancel := context.WithTimeout(n.t.Context(), patience)
 	defer cancel()
-	return must(n.Wait(ctx, id))
+	return must.Get(n.Wait(ctx, id))
 }
 
 func (n *node) finish(id job.BatchID) job.Batch {
@@ -194,30 +190,23 @@ func (n *node) finish(id job.BatchID) job.Batch {
 	ctx, cancel := context.WithTimeout(n.t.Context(), patience)
 	defer cancel()
 	err := n.engine.Await(ctx, func(v *store.View) (bool, error) { return v.BatchRow(id).State != "", nil })
-	batch := must(n.Batch(n.t.Context(), id))
+	batch := must.Get(n.Batch(n.t.Context(), id))
 	if err != nil {
 		n.t.Fatalf("%v: %+v", err, batch)
 	}
 	return batch
 }
 
-func (n *node) job(id job.ID) job.Job { return must(n.Job(n.t.Context(), id)) }
+func (n *node) job(id job.ID) job.Job { return must.Get(n.Job(n.t.Context(), id)) }
 
 func (n *node) jobs(f job.Filter) []job.Job {
-	return must(n.Jobs(n.t.Context(), f, service.Page{Limit: service.MaxPageSize})).Items
+	return must.Get(n.Jobs(n.t.Context(), f, service.Page{Limit: service.MaxPageSize})).Items
 }
 
 func (n *node) cancel(f job.Filter) job.Cancellation {
-	return must(n.Cancel(n.t.Context(), service.Selection{Filter: f}))
+	return must.Get(n.Cancel(n.t.Context(), service.Selection{Filter: f}))
 }
 
 func (n *node) retry(f job.Filter) job.Revival {
-	return must(n.Retry(n.t.Context(), service.Selection{Filter: f}))
-}
-
-func want[T comparable](t testing.TB, what string, got, expected T) {
-	t.Helper()
-	if got != expected {
-		t.Errorf("%s = %+v, want %+v", what, got, expected)
-	}
+	return must.Get(n.Retry(n.t.Context(), service.Selection{Filter: f}))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 // In each of these, a job waits for something that happens at an awkward moment.
@@ -26,8 +27,8 @@ func TestAKeyThatIsFreedDuringAShutdownLetsItsNextJobGo(t *testing.T) {
 		})
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 		defer cancel()
-		want(t, "closing", n.engine.Close(ctx), nil)
-		want(t, "succeeded", w.open(engine.AllWork).finish(id).Succeeded, 2)
+		must.Equal(t, "closing", n.engine.Close(ctx), nil)
+		must.Equal(t, "succeeded", w.open(engine.AllWork).finish(id).Succeeded, 2)
 	})
 }
 
@@ -55,8 +56,8 @@ func TestAJobThatNoLongerFitsFreesItsKeyAndGetsItsCleanUp(t *testing.T) {
 		w.limits.Budgets = []gate.Rate{{Count: 10, Per: time.Minute}}
 		w.declare(n)
 		batch := n.finish(id)
-		want(t, "tally", batch.Tally, job.Tally{Total: 3, Succeeded: 2, Failed: 1})
-		want(t, "clean-ups", batch.FollowUps.Succeeded, 1)
-		want(t, "took", batch.EndedAt.Sub(batch.CreatedAt).Round(time.Second), 4*time.Second)
+		must.Equal(t, "tally", batch.Tally, job.Tally{Total: 3, Succeeded: 2, Failed: 1})
+		must.Equal(t, "clean-ups", batch.FollowUps.Succeeded, 1)
+		must.Equal(t, "took", batch.EndedAt.Sub(batch.CreatedAt).Round(time.Second), 4*time.Second)
 	})
 }

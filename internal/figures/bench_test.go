@@ -11,6 +11,7 @@ import (
 	"github.com/ecluse/ecluse/internal/figures"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/store"
 	"github.com/ecluse/ecluse/internal/store/storetest"
 	"github.com/ecluse/ecluse/retry"
@@ -42,25 +43,25 @@ func BenchmarkDrain(b *testing.B) {
 		var recorder figures.Recorder
 		timed := stopwatch{Observer: &recorder}
 		drain(b, recorder.Start, &timed)
-		check(recorder.Close(b.Context()))
+		must.Do(recorder.Close(b.Context()))
 		b.ReportMetric(float64(timed.spent)/float64(b.N), "observer-ns/op")
 	})
 }
 
 func drain(b *testing.B, start func(*engine.Engine), observers ...engine.Observer) {
-	e := must(engine.Open(b.Context(), storetest.Open(b, storetest.Database(b)), engine.Options{Observers: observers}))
+	e := must.Get(engine.Open(b.Context(), storetest.Open(b, storetest.Database(b)), engine.Options{Observers: observers}))
 	start(e)
 	declare := func(action job.Action) {
-		check(e.Declare(b.Context(), engine.Project{
+		must.Do(e.Declare(b.Context(), engine.Project{
 			Name: "p", Queues: map[string]engine.Queue{"q": {Limits: gate.Limits{Concurrency: 2000, Adaptive: true}}},
 			Hooks: map[string]engine.Hook{"h": {Action: action, Hook: store.Hook{Queue: "p/q", Retry: retry.Default()}}},
 		}))
 	}
 	declare(nil)
 	jobs := engine.Specs(slices.Repeat([]job.Spec{{Hook: "h"}}, b.N)...)
-	id := must(e.SubmitBatch(b.Context(), engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: jobs})).Batch.ID
+	id := must.Get(e.SubmitBatch(b.Context(), engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: jobs})).Batch.ID
 	b.ResetTimer()
 	declare(nothing{})
-	check(e.Await(b.Context(), func(v *store.View) (bool, error) { return v.BatchRow(id).State != "", nil }))
-	check(e.Close(b.Context()))
+	must.Do(e.Await(b.Context(), func(v *store.View) (bool, error) { return v.BatchRow(id).State != "", nil }))
+	must.Do(e.Close(b.Context()))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/ecluse/ecluse/internal/figures"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
@@ -33,7 +34,7 @@ func TestEveryProcessAddsToEveryResolution(t *testing.T) {
 		b.finish(2, "transient")
 		b.finish(3, "permanent")
 		for _, answer := range []gate.Answer{gate.Accepted, gate.Unavailable} {
-			must(b.engine.Acquire(t.Context(), "p/q", 0)).Done(gate.Reply{Answer: answer, Spent: 40})
+			must.Get(b.engine.Acquire(t.Context(), "p/q", 0)).Done(gate.Reply{Answer: answer, Spent: 40})
 		}
 		a.close()
 		b.close()
@@ -41,8 +42,8 @@ func TestEveryProcessAddsToEveryResolution(t *testing.T) {
 		reader := open(t, database, gate.Limits{})
 		for _, last := range []string{"15m", "8h", "3d", "20d", "400d"} {
 			queue, hook := reader.figures(last)
-			want(t, "the hook in "+last, counts(hook.Total), service.Activity{Starts: 14, Refusals: 1, Errors: 7, Succeeded: 6, Failed: 5})
-			want(t, "the queue in "+last, counts(queue.Total), service.Activity{Starts: 16, Refusals: 1, Errors: 8, Succeeded: 6, Failed: 5, Cost: 80})
+			must.Equal(t, "the hook in "+last, counts(hook.Total), service.Activity{Starts: 14, Refusals: 1, Errors: 7, Succeeded: 6, Failed: 5})
+			must.Equal(t, "the queue in "+last, counts(queue.Total), service.Activity{Starts: 16, Refusals: 1, Errors: 8, Succeeded: 6, Failed: 5, Cost: 80})
 		}
 	})
 }
@@ -58,11 +59,11 @@ func TestAChartShowsStartsAndBacklogAgainstTheLimit(t *testing.T) {
 		var starts, backlogs []int64
 		for _, point := range queue.Points {
 			starts, backlogs = append(starts, point.Starts), append(backlogs, point.Backlog)
-			want(t, "limit", point.LimitPerSecond, 2)
+			must.Equal(t, "limit", point.LimitPerSecond, 2)
 		}
-		want(t, "starts, of attempts that have not ended", fmt.Sprint(starts), "[2 4 4 2 0 0]")
-		want(t, "backlogs", fmt.Sprint(backlogs), "[0 10 8 4 0 0]")
-		want(t, "running", hook.Points[len(hook.Points)-1].Running, 12)
+		must.Equal(t, "starts, of attempts that have not ended", fmt.Sprint(starts), "[2 4 4 2 0 0]")
+		must.Equal(t, "backlogs", fmt.Sprint(backlogs), "[0 10 8 4 0 0]")
+		must.Equal(t, "running", hook.Points[len(hook.Points)-1].Running, 12)
 	})
 }
 
@@ -86,14 +87,14 @@ func TestAnIdleServerWritesNothingAndItsBacklogStillShows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		n := open(t, storetest.Database(t), gate.Limits{})
 		n.finish(3, "0s")
-		must(n.PauseQueue(t.Context(), service.QueueChange{Queue: "q"}))
+		must.Get(n.PauseQueue(t.Context(), service.QueueChange{Queue: "q"}))
 		n.submit(7, "0s")
 		time.Sleep(3 * time.Second)
 		written := get(n, (*store.View).Clock)
 		time.Sleep(time.Minute)
 		queue, _ := n.figures("10s")
-		want(t, "backlog", queue.Points[0].Backlog, 7)
-		want(t, "last write", get(n, (*store.View).Clock), written)
+		must.Equal(t, "backlog", queue.Points[0].Backlog, 7)
+		must.Equal(t, "last write", get(n, (*store.View).Clock), written)
 	})
 }
 
@@ -102,9 +103,9 @@ func TestEachChangeHasItsAuthorAndItsOwnFigures(t *testing.T) {
 		n := open(t, storetest.Database(t), gate.Limits{Concurrency: 3})
 		ctx := service.WithCaller(t.Context(), service.Caller{Name: "ops"})
 		n.finish(4, "1ms")
-		must(n.SetQueue(ctx, service.QueueChange{Queue: "q", Reason: "slower", Settings: map[gate.Setting]string{"concurrency": "2"}}))
+		must.Get(n.SetQueue(ctx, service.QueueChange{Queue: "q", Reason: "slower", Settings: map[gate.Setting]string{"concurrency": "2"}}))
 		n.finish(5, "permanent")
-		must(n.Cancel(ctx, service.Selection{Filter: job.Filter{Hook: "h"}}))
+		must.Get(n.Cancel(ctx, service.Selection{Filter: job.Filter{Hook: "h"}}))
 		n.declare(gate.Limits{Concurrency: 8}, 4)
 		n.finish(6, "1ms")
 		time.Sleep(2 * time.Second)
@@ -116,12 +117,12 @@ func TestEachChangeHasItsAuthorAndItsOwnFigures(t *testing.T) {
 			}
 			return strings.Join(lines, "; ")
 		}
-		want(t, "the queue's history", history(figures.Series{Kind: figures.Queue, Name: "p/q"}),
+		must.Equal(t, "the queue's history", history(figures.Series{Kind: figures.Queue, Name: "p/q"}),
 			"file concurrency: 2 → 8 () 5 6 0; ops concurrency: 3 → 2 (slower) 4 5 1")
-		want(t, "the hook's history", history(figures.Series{Kind: figures.Hook, Name: "p/h"}), "file retry.attempts: 2 → 4 () 9 6 0")
+		must.Equal(t, "the hook's history", history(figures.Series{Kind: figures.Hook, Name: "p/h"}), "file retry.attempts: 2 → 4 () 9 6 0")
 		queue, _ := n.figures("1m")
-		want(t, "marks", len(queue.Changes), 2)
-		want(t, "starts", queue.Total.Starts, 15)
+		must.Equal(t, "marks", len(queue.Changes), 2)
+		must.Equal(t, "starts", queue.Total.Starts, 15)
 	})
 }
 
@@ -129,7 +130,7 @@ func TestChangesMadeTogetherShareTheirFigures(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		n := open(t, storetest.Database(t), gate.Limits{})
 		n.finish(4, "1ms")
-		check(n.engine.Do(t.Context(), func(tx *engine.Tx) error {
+		must.Do(n.engine.Do(t.Context(), func(tx *engine.Tx) error {
 			tx.NoteRedefinition("hook.set", "p", "h", "one")
 			tx.NoteRedefinition("schedule.set", "p", "h", "two")
 			return nil
@@ -139,9 +140,9 @@ func TestChangesMadeTogetherShareTheirFigures(t *testing.T) {
 		changes := get(n, func(v *store.View) figures.Eras {
 			return figures.ErasOf(v, figures.Series{Kind: figures.Hook, Name: "p/h"})
 		}).History(time.Now())
-		want(t, "changes", len(changes), 2)
+		must.Equal(t, "changes", len(changes), 2)
 		for _, c := range changes {
-			want(t, "starts around "+c.Detail, [2]int64{c.Before.Starts, c.After.Starts}, [2]int64{4, 6})
+			must.Equal(t, "starts around "+c.Detail, [2]int64{c.Before.Starts, c.After.Starts}, [2]int64{4, 6})
 		}
 	})
 }
@@ -153,11 +154,11 @@ func TestBadRequests(t *testing.T) {
 		{Queue: "qq"}: problem.NotFound, {Hook: "q"}: problem.NotFound,
 	} {
 		_, err := n.Figures(t.Context(), request)
-		want(t, fmt.Sprintf("%+v", request), problem.KindOf(err), kind)
+		must.Equal(t, fmt.Sprintf("%+v", request), problem.KindOf(err), kind)
 	}
 	for _, until := range []time.Time{time.Unix(-1e10, 0), time.Unix(0, 0), time.Unix(1e11, 0)} {
-		points := must(n.Figures(t.Context(), service.FiguresRequest{Last: "400d", Until: until})).Queues[0].Points
-		want(t, "points until "+until.String(), len(points), 401)
-		want(t, "in order", slices.IsSortedFunc(points, func(a, b service.Point) int { return a.At.Compare(b.At) }), true)
+		points := must.Get(n.Figures(t.Context(), service.FiguresRequest{Last: "400d", Until: until})).Queues[0].Points
+		must.Equal(t, "points until "+until.String(), len(points), 401)
+		must.Equal(t, "in order", slices.IsSortedFunc(points, func(a, b service.Point) int { return a.At.Compare(b.At) }), true)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/local"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
 	"github.com/ecluse/ecluse/internal/store/storetest"
@@ -25,7 +26,7 @@ type scripted struct{}
 func (scripted) Run(_ context.Context, a job.Attempt) (json.RawMessage, error) {
 	a.Started()
 	var script string
-	check(json.Unmarshal(a.Event().Input, &script))
+	must.Do(json.Unmarshal(a.Event().Input, &script))
 	if took, err := time.ParseDuration(script); err == nil {
 		time.Sleep(took)
 		return nil, nil
@@ -51,7 +52,7 @@ func (oneProject) Ready(_, _ string) error        { return nil }
 
 func open(t testing.TB, database string, limits gate.Limits) *node {
 	n := &node{t: t}
-	n.engine = must(engine.Open(t.Context(), storetest.Open(t, database), engine.Options{Observers: []engine.Observer{&n.recorder}}))
+	n.engine = must.Get(engine.Open(t.Context(), storetest.Open(t, database), engine.Options{Observers: []engine.Observer{&n.recorder}}))
 	n.Service = local.New(n.engine, oneProject{})
 	n.recorder.Start(n.engine)
 	t.Cleanup(n.close)
@@ -61,48 +62,30 @@ func open(t testing.TB, database string, limits gate.Limits) *node {
 
 func (n *node) declare(limits gate.Limits, attempts int) {
 	hook := engine.Hook{Action: scripted{}, Hook: store.Hook{Queue: "p/q", Retry: retry.Policy{Attempts: attempts, Patience: time.Hour}}}
-	check(n.engine.Declare(n.t.Context(), engine.Project{
+	must.Do(n.engine.Declare(n.t.Context(), engine.Project{
 		Name: "p", Queues: map[string]engine.Queue{"q": {Limits: limits}}, Hooks: map[string]engine.Hook{"h": hook},
 	}))
 }
 
 func (n *node) close() {
-	check(errors.Join(n.engine.Close(context.Background()), n.recorder.Close(context.Background())))
+	must.Do(errors.Join(n.engine.Close(context.Background()), n.recorder.Close(context.Background())))
 }
 
 func (n *node) submit(count int, script string) job.BatchID {
-	specs := slices.Repeat([]job.Spec{{Hook: "h", Options: job.Options{Input: must(json.Marshal(script))}}}, count)
-	return must(n.engine.SubmitBatch(n.t.Context(), engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: engine.Specs(specs...)})).Batch.ID
+	specs := slices.Repeat([]job.Spec{{Hook: "h", Options: job.Options{Input: must.Get(json.Marshal(script))}}}, count)
+	return must.Get(n.engine.SubmitBatch(n.t.Context(), engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: engine.Specs(specs...)})).Batch.ID
 }
 
 func (n *node) finish(count int, script string) {
 	id := n.submit(count, script)
-	check(n.engine.Await(n.t.Context(), func(v *store.View) (bool, error) { return v.BatchRow(id).State != "", nil }))
+	must.Do(n.engine.Await(n.t.Context(), func(v *store.View) (bool, error) { return v.BatchRow(id).State != "", nil }))
 }
 
 func (n *node) figures(last string) (queue, hook service.Series) {
-	all := must(n.Figures(n.t.Context(), service.FiguresRequest{Last: last}))
+	all := must.Get(n.Figures(n.t.Context(), service.FiguresRequest{Last: last}))
 	return all.Queues[0], all.Hooks[0]
 }
 
 func get[T any](n *node, read func(*store.View) T) T {
-	return must(store.Get(n.t.Context(), n.engine.Store(), read))
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func want[T comparable](t testing.TB, what string, got, expected T) {
-	t.Helper()
-	if got != expected {
-		t.Errorf("%s = %+v, want %+v", what, got, expected)
-	}
+	return must.Get(store.Get(n.t.Context(), n.engine.Store(), read))
 }

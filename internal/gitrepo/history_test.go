@@ -13,6 +13,7 @@ import (
 	"github.com/ecluse/ecluse/internal/gitrepo"
 	"github.com/ecluse/ecluse/internal/gitrepo/gittest"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 func TestFilesAreListedAgainstTheFirstParentWhateverTheConfiguration(t *testing.T) {
@@ -74,7 +75,7 @@ func TestHostileTextIsOnlyText(t *testing.T) {
 		origin.Git("update-ref", branch, tip)
 	}
 	for _, repo := range []*gitrepo.Repo{open(origin.Dir), mirrorOf(t, origin.Serve("").URL, "")} {
-		if diff := cmp.Diff(append([]string{"refs/heads/main"}, branches...), must(repo.Sync(t.Context())).Branches()); diff != "" {
+		if diff := cmp.Diff(append([]string{"refs/heads/main"}, branches...), must.Get(repo.Sync(t.Context())).Branches()); diff != "" {
 			t.Error(diff)
 		}
 		got := collect(t, repo.Commits(t.Context(), []string{tip, tip}))[1]
@@ -117,7 +118,7 @@ func TestShallowEdgeDoesNotSeemToAddEveryFile(t *testing.T) {
 	if !got.Shallow || len(got.Added) != 0 || !cmp.Equal(got.Parents, []string{first}) {
 		t.Errorf("commit = %+v", got)
 	}
-	if edge := must(open(origin.Clone("--depth=2").Dir).ShallowEdge(t.Context())); len(edge) != 0 {
+	if edge := must.Get(open(origin.Clone("--depth=2").Dir).ShallowEdge(t.Context())); len(edge) != 0 {
 		t.Errorf("a clone that reaches the root has the edge %v", edge)
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/ecluse/ecluse/internal/gitrepo"
 	"github.com/ecluse/ecluse/internal/gitrepo/gittest"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -34,7 +35,7 @@ func TestMirrorFollowsItsServerAndKeepsDroppedCommits(t *testing.T) {
 	dropped := origin.Commit("dropped", "a")
 	origin.Git("branch", "topic")
 	repo := mirrorOf(t, origin.Serve(token).URL, token+"\n")
-	must(repo.Sync(t.Context()))
+	must.Get(repo.Sync(t.Context()))
 
 	origin.Git("reset", "--hard", base)
 	origin.Git("branch", "-D", "topic")
@@ -43,7 +44,7 @@ func TestMirrorFollowsItsServerAndKeepsDroppedCommits(t *testing.T) {
 	var refs gitrepo.Refs
 	for i := range 13 { // enough fetches for packs to be merged
 		origin.Commit(fmt.Sprint("new ", i), "a")
-		refs = must(repo.Sync(t.Context()))
+		refs = must.Get(repo.Sync(t.Context()))
 	}
 	want := map[string]string{"refs/heads/trunk": origin.Git("rev-parse", "HEAD"), "refs/heads/topic/nested": base, "refs/tags/v1": base}
 	if diff := cmp.Diff(want, refs.IDs); diff != "" || refs.Default != "refs/heads/trunk" {
@@ -54,7 +55,7 @@ func TestMirrorFollowsItsServerAndKeepsDroppedCommits(t *testing.T) {
 	if err := repo.Checkout(t.Context(), dropped, t.TempDir()); err != nil {
 		t.Errorf("the dropped commit is gone: %v", err)
 	}
-	if got := must(repo.Resolve(t.Context(), "HEAD")); got != want["refs/heads/trunk"] {
+	if got := must.Get(repo.Resolve(t.Context(), "HEAD")); got != want["refs/heads/trunk"] {
 		t.Errorf("the mirror's HEAD is %s", got)
 	}
 }
@@ -65,7 +66,7 @@ func TestTokenStaysOutOfArgumentsFilesAndErrors(t *testing.T) {
 	server := origin.Serve(token)
 
 	home := t.TempDir()
-	spy := fmt.Sprintf("#!/bin/sh\necho \"$@\" >> %s/arguments\nexec %s \"$@\"\n", home, must(exec.LookPath("git")))
+	spy := fmt.Sprintf("#!/bin/sh\necho \"$@\" >> %s/arguments\nexec %s \"$@\"\n", home, must.Get(exec.LookPath("git")))
 	err := errors.Join(os.WriteFile(filepath.Join(home, "git"), []byte(spy), 0o700),
 		os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[credential]\nhelper = store\n"), 0o600))
 	if err != nil {
@@ -76,7 +77,7 @@ func TestTokenStaysOutOfArgumentsFilesAndErrors(t *testing.T) {
 
 	inURL := func(secret string) string { return strings.Replace(server.URL, "//", "//user:"+secret+"@", 1) }
 	for _, repo := range []*gitrepo.Repo{mirrorOf(t, server.URL, token), mirrorOf(t, inURL(token), "")} {
-		must(repo.Sync(t.Context()))
+		must.Get(repo.Sync(t.Context()))
 		if written := fmt.Sprint(contents(t, repo.Dir()), contents(t, home)); strings.Contains(written, token) || !strings.Contains(written, "ls-remote") {
 			t.Errorf("the token was written down, or git was not watched:\n%v", contents(t, home))
 		}
@@ -102,7 +103,7 @@ func TestUsersSSHCommandIsUsed(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("HOME", home)
-	if refs := must(mirrorOf(t, "git@127.0.0.1:"+origin.Dir, "").Sync(t.Context())); refs.Tip(refs.Default) != tip {
+	if refs := must.Get(mirrorOf(t, "git@127.0.0.1:"+origin.Dir, "").Sync(t.Context())); refs.Tip(refs.Default) != tip {
 		t.Errorf("refs = %+v", refs)
 	}
 }
@@ -147,7 +148,7 @@ func TestChangedURL(t *testing.T) {
 		branch := fmt.Sprint("branch", i)
 		origin := gittest.New(t, "--object-format="+format, "--initial-branch="+branch)
 		want := map[string]string{"refs/heads/" + branch: origin.Commit(branch, "a")}
-		refs := must(gitrepo.New(gitrepo.Source{Name: "app", URL: origin.Serve("").URL, Mirror: mirror}).Sync(t.Context()))
+		refs := must.Get(gitrepo.New(gitrepo.Source{Name: "app", URL: origin.Serve("").URL, Mirror: mirror}).Sync(t.Context()))
 		if diff := cmp.Diff(want, refs.IDs); diff != "" {
 			t.Error(diff)
 		}

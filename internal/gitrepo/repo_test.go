@@ -12,17 +12,11 @@ import (
 
 	"github.com/ecluse/ecluse/internal/gitrepo"
 	"github.com/ecluse/ecluse/internal/gitrepo/gittest"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/problem"
 )
 
 func open(path string) *gitrepo.Repo { return gitrepo.New(gitrepo.Source{Name: "app", URL: path}) }
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func collect[T any](t *testing.T, items iter.Seq2[T, error]) (all []T) {
 	t.Helper()
@@ -48,7 +42,7 @@ func contents(t *testing.T, dir string) map[string]string {
 	files := map[string]string{}
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
-			files[path] = string(must(os.ReadFile(path)))
+			files[path] = string(must.Get(os.ReadFile(path)))
 		}
 		return err
 	})
@@ -112,7 +106,7 @@ func TestEveryShapeOfLocalRepoIsReadAndNeverWritten(t *testing.T) {
 			repo := open(path)
 			before := contents(t, repo.Dir())
 
-			refs := must(repo.Sync(t.Context()))
+			refs := must.Get(repo.Sync(t.Context()))
 			tip := refs.Tip(refs.Default)
 			if refs.Default != wantDefault || refs.IDs["refs/tags/v1"] != tip {
 				t.Fatalf("refs = %+v, want default %s with v1 at its tip", refs, wantDefault)
@@ -126,7 +120,7 @@ func TestEveryShapeOfLocalRepoIsReadAndNeverWritten(t *testing.T) {
 			}
 			inside := gittest.Init(t, tree)
 			got := []string{
-				string(must(os.ReadFile(filepath.Join(tree, "docs/a.md")))), inside.Git("status", "--porcelain"),
+				string(must.Get(os.ReadFile(filepath.Join(tree, "docs/a.md")))), inside.Git("status", "--porcelain"),
 				inside.Git("describe", "--tags"), strings.Fields(inside.Git("log", "--format=%s"))[0],
 			}
 			if diff := cmp.Diff([]string{"two\n", "", "v1", "two"}, got); diff != "" {
@@ -144,7 +138,7 @@ func TestEmptyRepoHasNoRefs(t *testing.T) {
 	t.Parallel()
 	empty := gittest.New(t)
 	for _, repo := range []*gitrepo.Repo{open(empty.Dir), mirrorOf(t, empty.Serve("").URL, "")} {
-		if refs := must(repo.Sync(t.Context())); len(refs.IDs) != 0 || refs.Default != "" {
+		if refs := must.Get(repo.Sync(t.Context())); len(refs.IDs) != 0 || refs.Default != "" {
 			t.Errorf("refs = %+v", refs)
 		}
 		_, err := repo.Resolve(t.Context(), "HEAD")
@@ -190,7 +184,7 @@ func TestResolve(t *testing.T) {
 	origin.Commit("second", "a")
 	repo := open(origin.Dir)
 	for _, revision := range []string{first, first[:8], "HEAD~1", "v1", "--all", ":/first"} {
-		if got := must(repo.Resolve(t.Context(), revision)); got != first {
+		if got := must.Get(repo.Resolve(t.Context(), revision)); got != first {
 			t.Errorf("Resolve(%q) = %s, want %s", revision, got, first)
 		}
 	}

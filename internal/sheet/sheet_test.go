@@ -15,6 +15,7 @@ import (
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store/storetest"
 	"github.com/ecluse/ecluse/retry"
@@ -40,28 +41,21 @@ func takes(d time.Duration) action {
 
 // serve runs the hook "h" on the queue "q", with so many jobs queued.
 func serve(t *testing.T, limits gate.Limits, run action, schedule *calendar.Spec, jobs int) *embedded.Service {
-	e := must(embedded.Open(t.Context(), embedded.Config{Database: storetest.Database(t), Project: "p"}))
+	e := must.Get(embedded.Open(t.Context(), embedded.Config{Database: storetest.Database(t), Project: "p"}))
 	t.Cleanup(func() { _ = e.Close(t.Context()) })
 	hook := embedded.Hook{Schedule: schedule}
 	hook.Action, hook.Queue, hook.Retry = run, "q", retry.Default()
 	hook.Retry.Patience, hook.Retry.Jitter = time.Hour, 0
-	must(0, errors.Join(e.DeclareQueue(t.Context(), "q", limits), e.DeclareHook(t.Context(), "h", hook)))
+	must.Do(errors.Join(e.DeclareQueue(t.Context(), "q", limits), e.DeclareHook(t.Context(), "h", hook)))
 	specs := engine.Specs(slices.Repeat([]job.Spec{{Hook: "h"}}, jobs)...)
-	must(e.Service().Engine.SubmitBatch(t.Context(), engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: specs}))
+	must.Get(e.Service().Engine.SubmitBatch(t.Context(), engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: specs}))
 	return e.Service()
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 func sheetAfter(t *testing.T, s *embedded.Service, wait time.Duration, advice ...service.AdviceCode) service.ProjectSheet {
 	t.Helper()
 	time.Sleep(wait)
-	sheet := must(s.Sheet(t.Context(), service.SheetRequest{})).Projects[0]
+	sheet := must.Get(s.Sheet(t.Context(), service.SheetRequest{})).Projects[0]
 	if !slices.EqualFunc(sheet.Advice, advice, func(a service.Advice, code service.AdviceCode) bool { return a.Code == code }) {
 		t.Fatalf("advice = %+v, want %v", sheet.Advice, advice)
 	}
@@ -74,7 +68,8 @@ func TestFollowingTheAdviceEndsTheRefusals(t *testing.T) {
 	onceIn6s := func(context.Context) error {
 		mu.Lock()
 		defer mu.Unlock()
-		if wait := time.Until(next); wait > 0 {
+		// Each new id pushes the store's clock a nanosecond ahead of simulated time.
+		if wait := time.Until(next); wait > time.Millisecond {
 			return &retry.Error{Verdict: retry.VerdictThrottled, Kind: "http 429", After: wait, Err: errors.New("slow down")}
 		}
 		next = time.Now().Add(6 * time.Second)
@@ -89,7 +84,7 @@ func TestFollowingTheAdviceEndsTheRefusals(t *testing.T) {
 			t.Errorf("min_delay = %s, want 6.3s: %s", got, advice.Text)
 		}
 
-		must(s.SetQueue(t.Context(), service.QueueChange{Queue: advice.Queue, Settings: advice.Settings}))
+		must.Get(s.SetQueue(t.Context(), service.QueueChange{Queue: advice.Queue, Settings: advice.Settings}))
 		sheet := sheetAfter(t, s, time.Minute)
 		if c := sheet.History[0]; c.Before.RefusalRate < 0.4 || c.After.Refusals > 0 || c.After.Succeeded < 9 {
 			t.Errorf("the change = %+v", c)

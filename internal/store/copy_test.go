@@ -14,24 +14,18 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/store"
 	"github.com/ecluse/ecluse/internal/store/storetest"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func sqlitePath(t *testing.T) string { return filepath.Join(t.TempDir(), "it's a store?.db") }
 
 func openRaw(t *testing.T, database string) (db *sql.DB) {
 	if store.IsFile(database) {
-		db = must(sql.Open("sqlite", "file:"+strings.ReplaceAll(database, "?", "%3F")))
+		db = must.Get(sql.Open("sqlite", "file:"+strings.ReplaceAll(database, "?", "%3F")))
 	} else {
-		db = stdlib.OpenDB(*must(pgx.ParseConfig(strings.Replace(database, "schema=", "search_path=", 1))))
+		db = stdlib.OpenDB(*must.Get(pgx.ParseConfig(strings.Replace(database, "schema=", "search_path=", 1))))
 	}
 	t.Cleanup(func() { db.Close() })
 	return db
@@ -39,15 +33,15 @@ func openRaw(t *testing.T, database string) (db *sql.DB) {
 
 // dump is the rows of a query, in order, in a form that both databases share.
 func dump(db *sql.DB, query string) (lines []string) {
-	rows := must(db.Query(query))
+	rows := must.Get(db.Query(query))
 	defer rows.Close()
-	values := make([]any, len(must(rows.Columns())))
+	values := make([]any, len(must.Get(rows.Columns())))
 	targets := make([]any, len(values))
 	for i := range values {
 		targets[i] = &values[i]
 	}
 	for rows.Next() {
-		must(0, rows.Scan(targets...))
+		must.Do(rows.Scan(targets...))
 		var cells []string
 		for _, value := range values {
 			cell := fmt.Sprint(value)
@@ -79,7 +73,7 @@ func fillEveryTable(db *sql.DB) (tables []string) {
 					values[len(values)-1] = nil
 				}
 			}
-			must(db.Exec(`INSERT INTO "`+table+`" VALUES (?`+strings.Repeat(", ?", len(values)-1)+")", values...))
+			must.Get(db.Exec(`INSERT INTO "`+table+`" VALUES (?`+strings.Repeat(", ?", len(values)-1)+")", values...))
 		}
 	}
 	return tables
@@ -94,7 +88,7 @@ func TestAMoveCopiesEveryRowOfEveryTable(t *testing.T) {
 	tables := fillEveryTable(source)
 	source.Close()
 
-	must(store.Move(t.Context(), path, target))
+	must.Get(store.Move(t.Context(), path, target))
 	source, moved := openRaw(t, path), openRaw(t, target)
 	for _, table := range tables {
 		query := `SELECT * FROM "` + table + `"`
@@ -126,11 +120,11 @@ func TestARefusedOrFailedMoveChangesNothing(t *testing.T) {
 	refused(used, "holds a store already")
 
 	raw := openRaw(t, target)
-	must(raw.Exec("ALTER TABLE tokens ADD CONSTRAINT obstacle CHECK (name <> 'ours')"))
+	must.Get(raw.Exec("ALTER TABLE tokens ADD CONSTRAINT obstacle CHECK (name <> 'ours')"))
 	refused(target, "obstacle")
-	must(raw.Exec("ALTER TABLE tokens DROP CONSTRAINT obstacle"))
+	must.Get(raw.Exec("ALTER TABLE tokens DROP CONSTRAINT obstacle"))
 
-	must(store.Move(t.Context(), path, target))
+	must.Get(store.Move(t.Context(), path, target))
 	if got := fmt.Sprint(read(t, storetest.Open(t, target), tokenNames), read(t, theirs, tokenNames)); got != "[ours] [theirs]" {
 		t.Errorf("the stores hold %s", got)
 	}
@@ -144,12 +138,12 @@ func TestABackupIsOneMomentPrivateAndReplacesNothing(t *testing.T) {
 	write(t, s, func(tx *store.Tx) {
 		addToken(tx, "under way")
 		tx.InsertJobs([]*store.Record{{ID: 1, Input: json.RawMessage(strings.Repeat("1", 16<<20))}})
-		must(0, store.Backup(t.Context(), path, file))
+		must.Do(store.Backup(t.Context(), path, file))
 	})
 	if err := store.Backup(t.Context(), path, file); err == nil || !strings.Contains(err.Error(), "replaces nothing") {
 		t.Errorf("a second backup gave %v", err)
 	}
-	if mode, files := must(os.Stat(file)).Mode(), must(os.ReadDir(folder)); mode != 0o600 || len(files) != 1 {
+	if mode, files := must.Get(os.Stat(file)).Mode(), must.Get(os.ReadDir(folder)); mode != 0o600 || len(files) != 1 {
 		t.Errorf("the mode is %s, among %v", mode, files)
 	}
 	restored := storetest.Open(t, file)

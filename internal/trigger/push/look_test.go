@@ -15,6 +15,7 @@ import (
 	"github.com/ecluse/ecluse/internal/gitrepo"
 	"github.com/ecluse/ecluse/internal/gitrepo/gittest"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
 	"github.com/ecluse/ecluse/internal/trigger/push"
@@ -27,27 +28,20 @@ type node struct {
 	mirrors string
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newNode(t *testing.T) *node { return join(t, filepath.Join(t.TempDir(), "ecluse.db")) }
 
 func join(t *testing.T, database string) *node {
 	t.Helper()
 	s, err := store.Open(t.Context(), database)
-	check(t, err)
+	must.Do(err)
 	e, err := engine.Open(t.Context(), s, engine.Options{Scope: engine.NoWork})
-	check(t, err)
+	must.Do(err)
 	t.Cleanup(func() {
-		check(t, e.Close(context.Background()))
-		check(t, s.Close())
+		must.Do(e.Close(context.Background()))
+		must.Do(s.Close())
 	})
 	hook := engine.Hook{Hook: store.Hook{Queue: "p/default"}}
-	check(t, e.Declare(t.Context(), engine.Project{
+	must.Do(e.Declare(t.Context(), engine.Project{
 		Name: "p", Queues: map[string]engine.Queue{"default": {}}, Hooks: map[string]engine.Hook{"commits": hook, "deploy": hook},
 	}))
 	return &node{e, t, t.TempDir()}
@@ -69,7 +63,7 @@ func (n *node) target(name, url string) push.Target {
 func (n *node) expect(target push.Target, jobs int64) service.Look {
 	n.t.Helper()
 	look, err := push.Look(n.t.Context(), n.Engine, target)
-	check(n.t, err)
+	must.Do(err)
 	if got := queued(look); got != jobs {
 		n.t.Fatalf("the look queued %d jobs, want %d", got, jobs)
 	}
@@ -86,7 +80,7 @@ func queued(look service.Look) int64 {
 func read[T any](n *node, get func(v *store.View) T) T {
 	n.t.Helper()
 	value, err := store.Get(n.t.Context(), n.Store(), get)
-	check(n.t, err)
+	must.Do(err)
 	return value
 }
 
@@ -264,7 +258,7 @@ func TestWithoutPollingARepoIsLookedAtOnStartAndWhenAsked(t *testing.T) {
 		t.Fatalf("backlog at the start = %+v", n.backlog())
 	}
 	origin.Import("main", 1)
-	check(t, watcher.Ask(t.Context(), "p", "app"))
+	must.Do(watcher.Ask(t.Context(), "p", "app"))
 	eventually(t, "the push is queued", func() bool { return n.backlog().Queued == 4 })
 }
 
@@ -272,7 +266,7 @@ func TestARequestIsOwedUntilSomeNodeLooks(t *testing.T) {
 	t.Parallel()
 	n, origin := newNode(t), history(t, 1)
 	owed := func(v *store.View) []string { return v.ReposOwedALook(store.Never()) }
-	check(t, n.watch().Ask(t.Context(), "p", "app"))
+	must.Do(n.watch().Ask(t.Context(), "p", "app"))
 	if got := read(n, owed); len(got) != 1 || got[0] != "p/app" {
 		t.Errorf("owed before the look: %v", got)
 	}
