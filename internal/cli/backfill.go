@@ -71,7 +71,7 @@ func (c *cli) followBackfill(ctx context.Context, conn *connection, follow follo
 	for _, id := range backfill.Resumed {
 		c.stderr.Print("Carrying on with batch ", id, ", which has some of these commits in hand.")
 	}
-	return c.follow(ctx, conn, follow, w, func(ctx context.Context) error {
+	return c.followNew(ctx, conn, follow, w, own.ID, func(ctx context.Context) error {
 		if !c.options.json {
 			return c.reportWork(ctx, conn, w)
 		}

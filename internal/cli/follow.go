@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/terminal"
 )
@@ -68,6 +69,18 @@ func (c *cli) follow(ctx context.Context, conn *connection, f following, w *work
 		return err
 	}
 	return errReported
+}
+
+// followNew is follow for a command that has just made a batch. Under --detach
+// there is nothing to report yet, so stdout gets the id alone, for a script to keep.
+func (c *cli) followNew(ctx context.Context, conn *connection, f following, w *work, id job.BatchID, report reporter) error {
+	if f.detach && !c.options.json {
+		report = func(context.Context) error {
+			c.stdout.Print(id)
+			return nil
+		}
+	}
+	return c.follow(ctx, conn, f, w, report)
 }
 
 // await returns once w has ended, or says why it stopped before.

@@ -53,7 +53,7 @@ and the covered commits untouched.`,
 			return nil
 		}
 		w := workOf(batch)
-		return c.follow(ctx, conn, follow, w, func(ctx context.Context) error { return c.reportRun(ctx, conn, w.batches[batch.ID]) })
+		return c.followNew(ctx, conn, follow, w, batch.ID, func(ctx context.Context) error { return c.reportRun(ctx, conn, w.batches[batch.ID]) })
 	})
 	flags := command.Flags()
 	flags.StringVar(&input, "input", "", "the job's input, as `JSON`")

@@ -66,7 +66,7 @@ It is all or nothing: after a bad line, no job is queued.`,
 		}
 		c.stderr.Print("Queued ", terminal.Bold.Of(count(batch.Total, "job")), " as batch ", batch.ID, ".")
 		w := workOf(batch)
-		return c.follow(ctx, conn, follow, w, c.reportOne(conn, w, batch.ID))
+		return c.followNew(ctx, conn, follow, w, batch.ID, c.reportOne(conn, w, batch.ID))
 	})
 	flags := command.Flags()
 	flags.BoolVar(&lines, "lines", false, "take each line of text as an input")
