@@ -8,13 +8,11 @@ import (
 )
 
 // movedLevels returns the present level of each series whose stored one is missing or out of date.
+// A hook that has never had a job has none, so idle hooks cost nothing.
 func movedLevels(v *store.View, now time.Time) map[Series]store.Level {
 	stored, levels := v.Levels(), map[Series]store.Level{}
 	for key := range stored {
 		levels[seriesOf(key)] = store.Level{}
-	}
-	for name := range v.Hooks() {
-		levels[Series{Hook, name}] = store.Level{}
 	}
 	for name, backlog := range v.HookBacklogs() {
 		levels[Series{Hook, name}] = store.Level{Queued: backlog.Queued, Running: backlog.Running}
