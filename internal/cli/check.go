@@ -31,7 +31,8 @@ func (c *cli) checkCommand() *cobra.Command {
 		Use:   "check [FILE...]",
 		Short: "Report every mistake in a project file",
 		Long: `Report every mistake in a project file, each with its line. An environment variable
-that the file names and that is not set is a mistake too. Nothing is run or stored.`,
+that the file names and that is not set is a mistake too, and so is a repo's folder
+that does not exist. Nothing is run or stored.`,
 		Example: `  ecluse check
   ecluse check projects/ --json`,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -62,8 +63,9 @@ func check(projects []*config.Project, loading error) (checked, error) {
 	outcome := checked{Projects: []checkedProject{}, Mistakes: config.Mistakes{}}
 	failures := []error{loading}
 	for _, p := range projects {
-		failures = append(failures, p.Complete())
-		if p.Complete() == nil {
+		if err := p.Check(); err != nil {
+			failures = append(failures, err)
+		} else {
 			outcome.Projects = append(outcome.Projects, checkedProject{p.Name, p.File, sortedKeys(p.Repos), sortedKeys(p.Queues), sortedKeys(p.Hooks)})
 		}
 	}

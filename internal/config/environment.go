@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -26,7 +25,9 @@ func (v value) fromEnvironment() bool {
 // expand replaces each ${NAME} with what lookup gives. ok is false when the value
 // is absent or wrong, or when lookup gave nothing: then ${NAME} stays in the text.
 func (v value) expand(lookup func(name string) (string, bool)) (text string, ok bool) {
-	text, ok = v.literal()
+	if text, ok = v.literal(); !strings.Contains(text, "${") {
+		return text, ok
+	}
 	text = variable.ReplaceAllStringFunc(text, func(written string) string {
 		if strings.HasPrefix(written, "$$") {
 			return written[1:]
@@ -51,6 +52,7 @@ func (v value) text() (text string, ok bool) {
 		if !set {
 			v.fail(unsetMessage, name)
 		}
+		v.r.settings[name] = filling
 		return filling, set
 	})
 	if text = strings.TrimSpace(text); ok && text == "" {
@@ -78,20 +80,17 @@ func (v value) template(place render.Place) (source string, ok bool) {
 		return render.Literal(strings.TrimRight(filling, "\r\n")), set
 	})
 	if ok {
-		_, err := render.Parse(v.path, source, place)
+		_, err := render.Parse(v.path(), source, place)
 		v.refuse(err, "a valid template (for a URL: http or https, with a fixed host)")
 	}
 	return source, ok
 }
 
 func (v value) lookupSecret(name string) (string, bool) {
-	if v.r.withoutSecrets {
-		return "", false
-	}
 	project := v.r.project
 	filling, set := v.r.lookupEnv(name)
 	if !set {
-		project.unset = append(project.unset, Mistake{v.r.file, v.line, v.path + ": " + fmt.Sprintf(unsetMessage, name)})
+		project.unset = append(project.unset, v.mistake(unsetMessage, name))
 	} else if secret := strings.TrimSpace(filling); secret != "" {
 		project.Secrets = append(project.Secrets, secret)
 	}

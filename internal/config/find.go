@@ -37,17 +37,6 @@ func Find(paths []string) ([]string, error) {
 	return files, nil
 }
 
-func fileAt(path string) (string, error) {
-	files, err := filesAt(path)
-	if err != nil {
-		return "", err
-	}
-	if len(files) > 1 {
-		return "", wholeFile(path, "the folder holds several YAML files and no "+FileName+": name one with --config")
-	}
-	return files[0], nil
-}
-
 // filesAt returns at least one file, or an error.
 func filesAt(path string) ([]string, error) {
 	info, err := os.Stat(path)

@@ -1,9 +1,6 @@
 package config
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,21 +9,6 @@ import (
 
 	"go.yaml.in/yaml/v4"
 )
-
-// Load reads a project file, or the ecluse.yaml or ecluse.yml of a folder. It
-// leaves the queues of other projects unchecked.
-func Load(path string, lookupEnv func(string) (string, bool)) (*Project, error) {
-	file, err := fileAt(path)
-	if err != nil {
-		return nil, err
-	}
-	r := readFile(file, lookupEnv)
-	r.checkReferences(nil)
-	if len(r.mistakes) > 0 {
-		return nil, r.allMistakes().asError()
-	}
-	return r.project, nil
-}
 
 // LoadAll reads the files that [Find] gives for paths, and checks them against one another.
 func LoadAll(paths []string, lookupEnv func(string) (string, bool)) ([]*Project, error) {
@@ -67,12 +49,12 @@ func LoadAll(paths []string, lookupEnv func(string) (string, bool)) ([]*Project,
 	return projects, nil
 }
 
-// allMistakes adds the unset variables, so that one look shows all there is to mend.
+// allMistakes adds what the machine lacks, so that one look shows all there is to mend.
 func (r *reader) allMistakes() Mistakes {
 	if r.project == nil {
 		return r.mistakes
 	}
-	return slices.Concat(r.mistakes, r.project.unset)
+	return slices.Concat(r.mistakes, r.project.lacking())
 }
 
 // Names gives the project of each file that [Find] gives for paths. It checks nothing else, and so is quick.
@@ -80,7 +62,7 @@ func Names(paths []string, lookupEnv func(string) (string, bool)) ([]string, err
 	files, err := Find(paths)
 	var names []string
 	for _, file := range files {
-		r := &reader{file: file, lookupEnv: lookupEnv}
+		r := newReader(file, lookupEnv)
 		if root, absolute := r.open(); root != nil {
 			top := value{r: r, node: root, line: root.Line}
 			names = append(names, readName(&fields{value: top, given: top.entries()}, defaultName(absolute)))
@@ -96,10 +78,10 @@ func defaultName(file string) string { return nameFromFolder(filepath.Base(filep
 
 // readFile leaves the reader's project nil when the file is not YAML.
 func readFile(file string, lookupEnv func(string) (string, bool)) *reader {
-	r := &reader{file: file, lookupEnv: lookupEnv}
+	r := newReader(file, lookupEnv)
 	if root, absolute := r.open(); root != nil {
 		r.readProject(root, filepath.Dir(absolute), defaultName(absolute))
-		r.project.File, r.project.Digest = absolute, r.digest(root)
+		r.project.File = absolute
 	}
 	return r
 }
@@ -129,16 +111,4 @@ func readStart(file string, limit int64) ([]byte, error) {
 	}
 	defer opened.Close()
 	return io.ReadAll(io.LimitReader(opened, limit))
-}
-
-// digest reads the document again without its secrets or its folder, so that it
-// is the same on every machine and tells nothing about a secret.
-func (r *reader) digest(root *yaml.Node) string {
-	bare := &reader{lines: r.lines, lookupEnv: r.lookupEnv, withoutSecrets: true}
-	bare.readProject(root, ".", r.project.Name)
-	hash := sha256.New()
-	if err := json.NewEncoder(hash).Encode([]any{bare.project, bare.project.Location.String()}); err != nil {
-		r.fail(0, "cannot take the file's digest: %v", err)
-	}
-	return hex.EncodeToString(hash.Sum(nil))
 }

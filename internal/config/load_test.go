@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"github.com/ecluse/ecluse/internal/config"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/glob"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -39,7 +41,15 @@ func write(t testing.TB, dir, name, text string) string {
 
 func load(t testing.TB, text string, variables env) (*config.Project, error) {
 	t.Helper()
-	return config.Load(write(t, t.TempDir(), "docs/ecluse.yaml", text), variables.lookup)
+	return loadFile(write(t, t.TempDir(), "docs/ecluse.yaml", text), variables.lookup)
+}
+
+func loadFile(path string, lookupEnv func(string) (string, bool)) (*config.Project, error) {
+	projects, err := config.LoadAll([]string{path}, lookupEnv)
+	if err != nil {
+		return nil, err
+	}
+	return projects[0], nil
 }
 
 func mustLoad(t testing.TB, text string, variables env) *config.Project {
@@ -124,7 +134,7 @@ func TestSampleIsResolved(t *testing.T) {
 	})
 }
 
-func TestTheSameMeaningGivesTheSameDigest(t *testing.T) {
+func TestTheDigestIgnoresLayoutAndSecrets(t *testing.T) {
 	text := sample(t)
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	if err != nil {
@@ -132,12 +142,12 @@ func TestTheSameMeaningGivesTheSameDigest(t *testing.T) {
 	}
 	want := mustLoad(t, text, env{"API_KEY": "one"}).Digest
 	for name, variant := range map[string]string{
-		"BOM":       "\ufeff" + text,
-		"UTF-16":    utf16,
-		"CRLF":      strings.ReplaceAll(text, "\n", "\r\n"),
-		"markers":   "---\n" + text + "\n---\n",
-		"spellings": strings.NewReplacer("true", "Yes", "10m", "600 Seconds", "500/1m", "500/min", "[app]", "app", "main", "refs/heads/main").Replace(text),
-		"merge":     "x-base: &base {timeout: 10m, queue: other}\n" + strings.Replace(text, "timeout: 10m", "<<: *base", 1),
+		"BOM":     "\ufeff" + text,
+		"UTF-16":  utf16,
+		"CRLF":    strings.ReplaceAll(text, "\n", "\r\n"),
+		"markers": "---\n" + text + "\n---\n",
+		"style":   strings.NewReplacer("10m", `"10m" # a comment`, "[app]", "app").Replace(text),
+		"merge":   "x-base: &base {timeout: 10m, queue: other}\n" + strings.Replace(text, "timeout: 10m", "<<: *base", 1),
 	} {
 		if mustLoad(t, variant, env{"API_KEY": "two", "GIT_TOKEN": "set"}).Digest != want {
 			t.Errorf("%s changed the digest", name)
@@ -148,6 +158,40 @@ func TestTheSameMeaningGivesTheSameDigest(t *testing.T) {
 			t.Errorf("%v left the digest as it was", edit)
 		}
 	}
+}
+
+func TestALimitFromTheEnvironmentIsInTheDigest(t *testing.T) {
+	digest := func(rate string) string {
+		return mustLoad(t, "queues:\n  q:\n    rate: ${RATE}", env{"RATE": rate}).Digest
+	}
+	if digest("5/1m") == digest("6/1m") {
+		t.Error("two rates have one digest")
+	}
+}
+
+func TestOtherSpellingsMeanTheSame(t *testing.T) {
+	text, dir := sample(t), t.TempDir()
+	respelt := strings.NewReplacer("true", "Yes", "10m", "600 Seconds", "500/1m", "500/min", "[app]", "app", "main", "refs/heads/main")
+	meaning := func(text string) string {
+		p := must.Get(loadFile(write(t, dir, "docs/ecluse.yaml", text), env{}.lookup))
+		return string(must.Get(json.Marshal([]any{p.Repos, p.Queues, p.Hooks})))
+	}
+	equal(t, meaning(respelt.Replace(text)), meaning(text))
+}
+
+func TestAnAbsentRepoFailsOnlyTheCheck(t *testing.T) {
+	p := mustLoad(t, "repos:\n  here: .\n  typo: ../ap\n  url: file:///no/such/repo\n  hidden: ${REPO}\n  far: https://example.com/a.git", env{"REPO": "secret"})
+	equal(t, p.Complete(), nil)
+	var got []string
+	for _, mistake := range mistakesOf(t, p.Check()) {
+		cause, _, _ := strings.Cut(mistake.Message, ": give")
+		got = append(got, fmt.Sprint(mistake.Line, " ", cause))
+	}
+	equal(t, got, []string{
+		`3 repos.typo: there is no folder "../ap"`,
+		`4 repos.url: there is no folder "file:///no/such/repo"`,
+		`5 repos.hidden: there is no folder "${REPO}"`,
+	})
 }
 
 func TestAnUnsetVariableStopsOnlyItsPart(t *testing.T) {
@@ -228,7 +272,7 @@ func TestAFolderOfProjects(t *testing.T) {
 		equal(t, []any{files, err}, []any{[]string{usual}, nil})
 	}
 	for _, path := range []string{t.TempDir(), filepath.Join(dir, "none.yaml")} {
-		if _, err := config.Load(path, env{}.lookup); !strings.Contains(mistakesOf(t, err).Error(), "ecluse init") {
+		if _, err := loadFile(path, env{}.lookup); !strings.Contains(mistakesOf(t, err).Error(), "ecluse init") {
 			t.Error(err)
 		}
 	}
@@ -237,7 +281,7 @@ func TestAFolderOfProjects(t *testing.T) {
 func TestStarterLoadsInAnyFolder(t *testing.T) {
 	for folder, want := range map[string]string{"Été 2027": "Ete-2027", "日本": "project", "null": "null"} {
 		dir := filepath.Join(t.TempDir(), folder)
-		p, err := config.Load(write(t, dir, config.FileName, config.Starter(dir, ".")), env{}.lookup)
+		p, err := loadFile(write(t, dir, config.FileName, config.Starter(dir, ".")), env{}.lookup)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -254,7 +298,7 @@ func BenchmarkLoad(b *testing.B) {
 		path := write(b, b.TempDir(), config.FileName, "timezone: Europe/Paris\nhooks:\n"+text.String())
 		b.Run(fmt.Sprint(hooks), func(b *testing.B) {
 			for b.Loop() {
-				if _, err := config.Load(path, env{}.lookup); err != nil {
+				if _, err := loadFile(path, env{}.lookup); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -33,15 +33,15 @@ func (v value) entries() []entry {
 		return nil
 	}
 	var own, merged []entry
-	lines := map[string]int{}
+	lines, path := map[string]int{}, v.path()
 	for pair := range slices.Chunk(v.node.Content, 2) {
 		key := resolve(pair[0])
-		child := value{v.r, resolve(pair[1]), v.pathTo(key.Value), pair[0].Line}
+		child := value{v.r, resolve(pair[1]), path, shown(key.Value), pair[0].Line}
 		switch first, repeated := lines[key.Value]; {
 		case key.Kind != yaml.ScalarNode:
 			v.fail("put quotes around a value that starts with {{")
 		case key.ShortTag() == "!!merge":
-			child.path = v.path
+			child.key = ""
 			for _, source := range child.list() {
 				merged = append(merged, source.entries()...)
 			}
@@ -63,14 +63,13 @@ func (v value) entries() []entry {
 
 var plainKey = regexp.MustCompile(`^[\w.-]{1,64}$`)
 
-func (v value) pathTo(key string) string {
-	if !plainKey.MatchString(key) {
-		key = strconv.Quote(key[:min(len(key), job.MaxNameBytes)])
+// shown is a key as a path shows it.
+func shown(key string) string {
+	if plainKey.MatchString(key) {
+		return key
 	}
-	return v.pathToPlain(key)
+	return strconv.Quote(key[:min(len(key), job.MaxNameBytes)])
 }
-
-func (v value) pathToPlain(key string) string { return strings.TrimPrefix(v.path+"."+key, ".") }
 
 // fields is a mapping whose keys are fixed. It knows those that were asked for,
 // so that no list of them has to be kept beside the code that reads them.
@@ -82,14 +81,15 @@ type fields struct {
 
 // fields leaves a value with no keys for done to refuse, once it can name them.
 func (v value) fields() *fields {
-	if v.keyless() {
-		return &fields{value: v}
+	f := &fields{value: value{v.r, v.node, v.path(), "", v.line}}
+	if !v.keyless() {
+		f.given = v.entries()
 	}
-	return &fields{value: v, given: v.entries()}
+	return f
 }
 
 func (f *fields) get(key string) value {
-	if !slices.Contains(f.known, key) {
+	if f.present() && !slices.Contains(f.known, key) {
 		f.known = append(f.known, key)
 	}
 	for _, given := range f.given {
@@ -97,7 +97,7 @@ func (f *fields) get(key string) value {
 			return given.value
 		}
 	}
-	return value{r: f.r, path: f.pathToPlain(key), line: f.line}
+	return value{r: f.r, parent: f.parent, key: key, line: f.line}
 }
 
 // need is get for a key that must be there.
@@ -147,7 +147,7 @@ func (f *fields) done() {
 			continue
 		}
 		hint := cmp.Or(f.r.suggest(given.key, slices.Values(f.known)), f.listKnown())
-		value{r: f.r, path: f.path, line: given.line}.fail("unknown key %q%s", given.key, hint)
+		value{r: f.r, parent: f.parent, line: given.line}.fail("unknown key %q%s", given.key, hint)
 	}
 }
 

@@ -142,7 +142,7 @@ func FuzzLoad(f *testing.F) {
 	f.Add("x-a: &a {<<: [], run: x}\nhooks: {a: {<<: *a, on: [push, {}]}}")
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
-		project, err := config.Load(write(t, dir, config.FileName, text), env{}.lookup)
+		project, err := loadFile(write(t, dir, config.FileName, text), env{}.lookup)
 		if err != nil {
 			equal(t, problem.KindOf(err), problem.Invalid)
 			return

@@ -27,14 +27,20 @@ type Project struct {
 	Hooks  map[string]*Hook
 	// Secrets are the values taken from the environment, other than for names and limits.
 	Secrets []string
-	// Digest changes with the file's meaning, but not with its layout or its secrets.
+	// Digest changes with what the file says, but not with its layout or its secrets.
 	Digest string
 
-	unset Mistakes
+	// unset are the variables that the file names in vain, and absent its repos that are not on the disk.
+	unset, absent Mistakes
 }
 
 // Complete returns the error for every unset variable of the file, or nil.
 func (p *Project) Complete() error { return p.unset.asError() }
+
+// Check is Complete, and also wants every local repo to be there.
+func (p *Project) Check() error { return p.lacking().asError() }
+
+func (p *Project) lacking() Mistakes { return slices.Concat(p.unset, p.absent) }
 
 func readName(f *fields, defaultName string) string {
 	return or(parsed(f.get("project"), job.NameRule, parseName), defaultName)
@@ -68,4 +74,7 @@ func (r *reader) readProject(root *yaml.Node, dir, defaultName string) {
 	r.checkCycles(thens)
 	slices.Sort(project.Secrets)
 	project.Secrets = slices.Compact(project.Secrets)
+	if len(r.mistakes) == 0 {
+		project.Digest = r.digest(f.given)
+	}
 }

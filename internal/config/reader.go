@@ -14,8 +14,8 @@ type reader struct {
 	file      string
 	lines     []string
 	lookupEnv func(string) (string, bool)
-	// withoutSecrets leaves ${NAME} as it is written wherever it may be a secret.
-	withoutSecrets bool
+	// settings are the variables that have filled in a name or a limit.
+	settings map[string]string
 
 	project  *Project
 	nameLine int
@@ -24,6 +24,10 @@ type reader struct {
 	references []reference
 	// indexes are the hooks so far that say where their index is.
 	indexes []*Hook
+}
+
+func newReader(file string, lookupEnv func(string) (string, bool)) *reader {
+	return &reader{file: file, lookupEnv: lookupEnv, settings: map[string]string{}}
 }
 
 func (r *reader) fail(line int, format string, args ...any) {

@@ -1,11 +1,15 @@
 package config
 
 import (
+	"errors"
+	"io/fs"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 	"unicode"
 
@@ -64,6 +68,9 @@ func (repo *Repo) readURL(v value) {
 	case address == "" || address[0] == '-' || strings.ContainsFunc(address, unicode.IsControl):
 	case strings.Contains(address, "://"):
 		if isGitURL(address) {
+			if parsed, _ := url.Parse(address); parsed.Scheme == "file" {
+				v.needFolder(parsed.Path)
+			}
 			return
 		}
 	case strings.Contains(firstPart, ":"):
@@ -72,9 +79,18 @@ func (repo *Repo) readURL(v value) {
 		}
 	default:
 		repo.URL, repo.Local = v.r.absolute(address), true
+		v.needFolder(repo.URL)
 		return
 	}
 	v.fail("not an address of a repo: write https://host/path, ssh://host/path, user@host:path or a folder's path")
+}
+
+// needFolder notes a repo that is not there. That stops no server, as it may come later.
+func (v value) needFolder(path string) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		v.r.project.absent = append(v.r.project.absent,
+			v.mistake("there is no folder %q: give the path of a repo, from this file's folder, or its address", v.node.Value))
+	}
 }
 
 func isGitURL(address string) bool {
@@ -91,7 +107,7 @@ func isGitURL(address string) bool {
 
 // absolute resolves a path that is relative to the file, or to ~.
 func (r *reader) absolute(path string) string {
-	if rest, atHome := strings.CutPrefix(path, "~/"); atHome && !r.withoutSecrets {
+	if rest, atHome := strings.CutPrefix(path, "~/"); atHome {
 		if home, set := r.lookupEnv("HOME"); set {
 			path = filepath.Join(home, rest)
 		}

@@ -43,7 +43,7 @@ func readSchedule(v value) *Schedule {
 		schedule.Commits = readCommits(commits)
 	}
 	// The project's zone is known to be good, and loading it for each schedule would be most of the work.
-	if whole && !v.r.withoutSecrets {
+	if whole {
 		checkSchedule(*spec, f)
 	}
 	spec.Timezone = cmp.Or(spec.Timezone, v.r.project.Location.String())

@@ -13,8 +13,6 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"go.yaml.in/yaml/v4"
-
-	"github.com/ecluse/ecluse/internal/config"
 )
 
 func readSchema(t *testing.T) *jsonschema.Schema {
@@ -43,7 +41,7 @@ func TestTheSchemaHasTheKeysOfTheReader(t *testing.T) {
 			if schema.Properties["run"] != nil {
 				probe = "{qqqqqqqqqq: 1, run: x}"
 			}
-			_, err := config.Load(write(t, t.TempDir(), "ecluse.yaml", fmt.Sprintf(around, probe)), env{}.lookup)
+			_, err := loadFile(write(t, t.TempDir(), "ecluse.yaml", fmt.Sprintf(around, probe)), env{}.lookup)
 			known := regexp.MustCompile(`the keys here are ([^)]*)`).FindStringSubmatch(fmt.Sprint(err))
 			listed := slices.Sorted(maps.Keys(schema.Properties))
 			if known == nil || !slices.Equal(slices.Sorted(strings.SplitSeq(known[1], ", ")), listed) {

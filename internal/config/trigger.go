@@ -22,7 +22,7 @@ func readOn(v value) (on On) {
 		for _, item := range v.list() {
 			if name, ok := item.literal(); ok {
 				nothing := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
-				f.given = append(f.given, entry{name, value{v.r, nothing, v.pathTo(name), item.line}})
+				f.given = append(f.given, entry{name, value{v.r, nothing, v.path(), shown(name), item.line}})
 			}
 		}
 	}

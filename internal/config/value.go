@@ -15,22 +15,35 @@ import (
 type value struct {
 	r    *reader
 	node *yaml.Node
-	// path is the keys that lead here, such as "hooks.reindex.timeout".
-	path string
-	line int
+	// The keys that lead here are parent and then key, which may be empty.
+	parent, key string
+	line        int
 }
 
 func (v value) present() bool { return v.node != nil }
 
 func (v value) is(kind yaml.Kind) bool { return v.present() && v.node.Kind == kind && !isNull(v.node) }
 
-// fail notes a mistake. Its arguments must not come from the environment.
-func (v value) fail(format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
-	if v.path != "" {
-		message = v.path + ": " + message
+// path is such as "hooks.reindex.timeout".
+func (v value) path() string {
+	if v.parent == "" || v.key == "" {
+		return v.parent + v.key
 	}
-	v.r.fail(v.line, "%s", message)
+	return v.parent + "." + v.key
+}
+
+// mistake words one at this place. Its arguments must not come from the environment.
+func (v value) mistake(format string, args ...any) Mistake {
+	message := fmt.Sprintf(format, args...)
+	if path := v.path(); path != "" {
+		message = path + ": " + message
+	}
+	return Mistake{v.r.file, v.line, message}
+}
+
+// fail notes a mistake.
+func (v value) fail(format string, args ...any) {
+	v.r.fail(v.line, "%s", v.mistake(format, args...).Message)
 }
 
 // refuse notes err, which may quote the value. For a value from the environment
@@ -75,7 +88,7 @@ func (v value) list() []value {
 	}
 	items := make([]value, len(v.node.Content))
 	for i, item := range v.node.Content {
-		items[i] = value{v.r, resolve(item), v.path, item.Line}
+		items[i] = value{v.r, resolve(item), v.parent, v.key, item.Line}
 	}
 	return items
 }
