@@ -171,9 +171,9 @@ func consoleSpeaksFrench(browser context.Context, t *testing.T) {
 	page.do(chromedp.EmulateViewport(360, 740), chromedp.Navigate(server.URL+"/#token="+server.Token))
 
 	for _, visit := range [][2]string{
-		{"activity", "La file a été mise en pause par admin"},
+		{"activity", "La file a été mise en pause par " + localUser()},
 		{"hooks", "Après une annulation de reindex"},
-		{"queues", "Mise en pause par admin"},
+		{"queues", "Mise en pause par " + localUser()},
 		{"sheet", "Historique des modifications"},
 		{"alerts", "Une tâche a échoué : exit 1: no such page"},
 	} {

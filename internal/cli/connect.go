@@ -125,5 +125,5 @@ func localCaller() service.Caller {
 	if account, err := user.Current(); err == nil {
 		name = account.Username
 	}
-	return service.Caller{Name: name, Role: service.Admin}
+	return service.Caller{Name: string(service.Admin), Role: service.Admin, User: name}
 }

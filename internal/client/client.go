@@ -109,7 +109,7 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 	if err != nil {
 		return nil, problem.New(problem.Invalid, "%q is not a server's address: write it like http://127.0.0.1:7420", c.url)
 	}
-	outgoing.Header = c.header()
+	outgoing.Header = c.header(ctx)
 	if body != nil {
 		outgoing.Header.Set("Content-Type", "application/json")
 	}
@@ -127,7 +127,13 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 	return response, nil
 }
 
-func (c *Client) header() http.Header { return http.Header{"Authorization": {"Bearer " + c.token}} }
+func (c *Client) header(ctx context.Context) http.Header {
+	header := http.Header{"Authorization": {"Bearer " + c.token}}
+	if user := service.CallerOf(ctx).User; user != "" {
+		header.Set(wire.UserHeader, url.PathEscape(user))
+	}
+	return header
+}
 
 func encode(w io.Writer, value any) error {
 	err := wire.Encode(w, value)

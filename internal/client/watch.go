@@ -77,7 +77,7 @@ func (c *Client) dial(ctx context.Context) (*websocket.Conn, error) {
 	defer cancel()
 	//nolint:bodyclose // Dial closes it.
 	conn, response, err := websocket.Dial(dialling, c.url+wire.Prefix+"/events?idle=true",
-		&websocket.DialOptions{HTTPClient: c.http, HTTPHeader: c.header()})
+		&websocket.DialOptions{HTTPClient: c.http, HTTPHeader: c.header(ctx)})
 	switch {
 	case err == nil:
 		c.reached.Store(true)

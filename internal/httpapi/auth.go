@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/ecluse/ecluse/internal/wire"
+
 	"github.com/ecluse/ecluse/internal/access"
 	"github.com/ecluse/ecluse/internal/service"
 )
@@ -23,6 +25,7 @@ func (a *API) authenticated(next http.Handler) http.HandlerFunc {
 			a.refuse(w, r, err)
 			return
 		}
+		caller.User, _ = url.PathUnescape(r.Header.Get(wire.UserHeader))
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		current := &exchange{w: w, r: r, body: meteredBody{source: r.Body, shared: &a.bodyBytes}}

@@ -3,7 +3,9 @@ package local
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/engine"
@@ -12,11 +14,28 @@ import (
 	"github.com/ecluse/ecluse/internal/store"
 )
 
-const maxReasonBytes = 1000
+const (
+	maxReasonBytes = 1000
+	// byProgram is the author of what a Go program does through the library.
+	byProgram = "program"
+)
 
 // ChangeBy is a change that the caller in ctx is making now.
 func ChangeBy(ctx context.Context, tx *engine.Tx, reason string) store.Change {
-	return store.Change{By: cmp.Or(service.CallerOf(ctx).Name, "program"), At: tx.Now, Reason: reason}
+	return store.Change{By: authorName(service.CallerOf(ctx), tx.View), At: tx.Now, Reason: reason}
+}
+
+// authorName is the token's name or, for an admin, that of the user. It marks a
+// user who could otherwise be taken for another author.
+func authorName(caller service.Caller, v *store.View) string {
+	user := caller.User
+	if caller.Role != service.Admin || user == "" {
+		return cmp.Or(caller.Name, byProgram)
+	}
+	if checkName(user) != nil || slices.ContainsFunc(v.Tokens(), func(t store.Token) bool { return strings.EqualFold(t.Name, user) }) {
+		return fmt.Sprintf("user %.*q", maxNameBytes, user)
+	}
+	return user
 }
 
 // Record adds an entry to the audit log, in the name of the caller in ctx.

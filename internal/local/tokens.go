@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -15,7 +16,7 @@ import (
 	"github.com/ecluse/ecluse/internal/store"
 )
 
-const maxTokenNameBytes = 64
+const maxNameBytes = 64
 
 // digest needs no salt or stretching, as a secret is 128 random bits.
 func digest(secret string) string {
@@ -48,15 +49,24 @@ func (s *Service) CreateToken(ctx context.Context, caller service.Caller) (servi
 	return token, nil
 }
 
-func (s *Service) checkHolder(caller service.Caller) error {
+// checkName refuses a name that is not plain, or is that of another kind of author.
+func checkName(name string) error {
 	odd := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.@", r)
 	}
 	switch {
-	case strings.Trim(caller.Name, ".") == "" || len(caller.Name) > maxTokenNameBytes || strings.ContainsFunc(caller.Name, odd):
-		return problem.InField("name", fmt.Errorf("a token's name has 1 to %d letters, digits and any of - _ . @", maxTokenNameBytes))
-	case caller.Name == string(service.Admin):
-		return problem.InField("name", fmt.Errorf("the name %q belongs to the admin token", caller.Name))
+	case strings.Trim(name, ".") == "" || len(name) > maxNameBytes || strings.ContainsFunc(name, odd):
+		return fmt.Errorf("a token's name has 1 to %d letters, digits and any of - _ . @", maxNameBytes)
+	case slices.Contains([]string{string(service.Admin), service.ByFile, byProgram}, strings.ToLower(name)):
+		return fmt.Errorf("the name %q has a meaning of its own in the audit log: choose another", name)
+	}
+	return nil
+}
+
+func (s *Service) checkHolder(caller service.Caller) error {
+	switch err := checkName(caller.Name); {
+	case err != nil:
+		return problem.InField("name", err)
 	case caller.Role != service.Viewer && caller.Role != service.Operator:
 		return problem.InField("role", fmt.Errorf("a token's role is viewer or operator, not %q", caller.Role))
 	case caller.Project == "":
@@ -80,10 +90,12 @@ func (s *Service) Tokens(ctx context.Context) ([]service.Token, error) {
 func (s *Service) RevokeToken(ctx context.Context, name string) error {
 	defer s.callers.forget()
 	return s.engine.Do(ctx, func(tx *engine.Tx) error {
-		if !tx.DeleteToken(name) {
+		tokens := tx.Tokens()
+		i := slices.IndexFunc(tokens, func(t store.Token) bool { return t.Name == name })
+		if i < 0 || !tx.DeleteToken(name) {
 			return problem.New(problem.NotFound, "there is no token named %q", name)
 		}
-		return Record(ctx, tx, service.AuditEntry{Action: "token.revoke", Subject: name})
+		return Record(ctx, tx, service.AuditEntry{Project: tokens[i].Project, Action: "token.revoke", Subject: name})
 	})
 }
 

@@ -33,6 +33,8 @@ type Caller struct {
 	Name    string `json:"name"`
 	Role    Role   `json:"role"`
 	Project string `json:"project,omitempty"`
+	// User is the account from which an admin runs a command, by that admin's own word.
+	User string `json:"-"`
 }
 
 // Token is a caller's credential.

@@ -18,6 +18,8 @@ const (
 	OnlyProject = "-"
 	// LogCompleteHeader is "true" when nothing follows this part of a log.
 	LogCompleteHeader = "Ecluse-Log-Complete"
+	// UserHeader carries Caller.User, escaped as in a path. Only an admin's counts.
+	UserHeader = "Ecluse-User"
 	// CostHeader tells a gateway what to reserve for a call, in place of its own estimate.
 	CostHeader = "Ecluse-Cost"
 	// Heartbeat is how often a socket shows that it is alive.
