@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -135,13 +136,13 @@ func TestNodesWhoseFilesDifferSaySoAndKeepOneLimit(t *testing.T) {
 	const config = "queues: {default: {concurrency: 5}}\nhooks: {h: {run: 'true'}}\n"
 	nodes, _ := startCluster(t, storetest.Postgres(t), config)
 	warnings := func(m *machine) string {
-		projects, err := m.api.Projects(t.Context())
+		projects, err := m.api.Projects(t.Context(), service.ProjectsRequest{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		return strings.Join(projects[0].Warnings, "\n")
+		return fmt.Sprint(projects[0].Warnings)
 	}
-	if got := warnings(nodes[0]); got != "" || nodes[0].logged("differs") > 0 {
+	if got := warnings(nodes[0]); got != "[]" || nodes[0].logged("differs") > 0 {
 		t.Fatalf("equal files gave the warning %q, or one in the log", got)
 	}
 

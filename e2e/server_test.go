@@ -100,7 +100,7 @@ func TestServerReloadsAnEditAndRefusesABadOne(t *testing.T) {
 	held := api.submit(withText("hold", "release"))
 	p.AwaitLines("started", 1)
 	project := func() service.Project {
-		projects, err := api.Projects(api.ctx)
+		projects, err := api.Projects(api.ctx, service.ProjectsRequest{})
 		api.check(err)
 		return projects[0]
 	}

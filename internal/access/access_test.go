@@ -97,7 +97,7 @@ func methods(t *testing.T, server *apitest.Server) map[string]method {
 		"ErrorKinds":     viewer(with(""), with("alpha")),
 		"ArchivedJobs":   viewer(lists...),
 		"ExportArchive":  viewer(with(job.Filter{Project: "alpha"})),
-		"Projects":       viewer(with()),
+		"Projects":       viewer(with(service.ProjectsRequest{})),
 		"Audit":          viewer(with(service.AuditFilter{}, page), with(service.AuditFilter{Project: "alpha"}, page)),
 		"CreateToken":    admin(with(service.Caller{Name: "new", Role: service.Operator, Project: "alpha"})),
 		"Tokens":         admin(with()),

@@ -8,12 +8,12 @@ import (
 	"github.com/ecluse/ecluse/internal/service"
 )
 
-func (g guard) Projects(ctx context.Context) ([]service.Project, error) {
+func (g guard) Projects(ctx context.Context, request service.ProjectsRequest) ([]service.Project, error) {
 	var own string
 	if err := permit(ctx, service.Viewer, &own); err != nil {
 		return nil, err
 	}
-	projects, err := g.inner.Projects(ctx)
+	projects, err := g.inner.Projects(ctx, request)
 	return slices.DeleteFunc(slices.Clone(projects), func(p service.Project) bool { return own != "" && p.Name != own }), err
 }
 
@@ -41,11 +41,10 @@ func changeQueue(ctx context.Context, change service.QueueChange,
 	call func(context.Context, service.QueueChange) (service.Queue, error),
 ) (service.Queue, error) {
 	// A queue's full name, project/queue, names a project too.
-	if project, queue, full := strings.Cut(change.Queue, "/"); full {
+	if project, _, full := strings.Cut(change.Queue, "/"); full {
 		if err := permit(ctx, service.Operator, &project); err != nil {
 			return service.Queue{}, err
 		}
-		change.Queue = project + "/" + queue
 	}
 	return within(ctx, service.Operator, &change, &change.Project, call)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/ecluse/ecluse/internal/action/command"
 	"github.com/ecluse/ecluse/internal/action/httpcall"
@@ -15,7 +16,7 @@ import (
 	"github.com/ecluse/ecluse/internal/store"
 )
 
-func (a *App) action(c *catalog, project *config.Project, hook *config.Hook) (job.Action, error) {
+func (a *App) action(c *catalog, project *config.Project, hook *config.Hook, commands command.Options) (job.Action, error) {
 	switch unset := c.unset(hook); {
 	case unset != nil:
 		return standIn(hook, unset), nil //nolint:nilerr // The error is for the jobs that need the hook.
@@ -28,11 +29,16 @@ func (a *App) action(c *catalog, project *config.Project, hook *config.Hook) (jo
 	case hook.HTTP != nil:
 		return httpcall.New(project, hook, a.client)
 	default:
-		return command.New(project, hook, command.Options{
-			Warden: a.warden, Repos: a.repos(project), QueueRetry: c.queue(hook.Queue).Retry, Env: a.wayBack(c, project),
-			Gateway: a.gatewayOf(c, project),
-		}), nil
+		commands.QueueRetry = c.queue(hook.Queue).Retry
+		return onDemand(sync.OnceValue(func() job.Action { return command.New(project, hook, commands) })), nil
 	}
+}
+
+// onDemand makes its action at the first attempt. Most hooks never run in a given process.
+type onDemand func() job.Action
+
+func (action onDemand) Run(ctx context.Context, attempt job.Attempt) (json.RawMessage, error) {
+	return action().Run(ctx, attempt)
 }
 
 // wayBack leads a hook that calls ecluse to these files, this data and this

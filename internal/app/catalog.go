@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/action/command"
+
 	"github.com/ecluse/ecluse/internal/config"
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/problem"
@@ -19,8 +21,8 @@ type catalog struct {
 	projects []*config.Project
 	// routes are the gateways, by the qualified names of their queues.
 	routes map[string]route
-	// refusal is why a later edit was not taken, or nil.
-	refusal error
+	// refused is set when a later edit was not taken.
+	refused bool
 }
 
 func (a *App) read() (*catalog, error) {
@@ -157,8 +159,9 @@ func (a *App) translate(c *catalog, project *config.Project) (engine.Project, er
 	for name, queue := range project.Queues {
 		declared.Queues[name] = engine.Queue{Limits: queue.Limits, Gateway: queue.Upstream != nil}
 	}
+	commands := command.Options{Warden: a.warden, Repos: a.repos(project), Env: a.wayBack(c, project), Gateway: a.gatewayOf(c, project)}
 	for name, hook := range project.Hooks {
-		action, err := a.action(c, project, hook)
+		action, err := a.action(c, project, hook, commands)
 		if err != nil {
 			return declared, err
 		}

@@ -2,12 +2,12 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ecluse/ecluse/internal/config"
+	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/local"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
@@ -15,29 +15,41 @@ import (
 )
 
 // Projects implements service.Projects.
-func (a *App) Projects(ctx context.Context) ([]service.Project, error) {
+func (a *App) Projects(ctx context.Context, request service.ProjectsRequest) ([]service.Project, error) {
 	c := a.latest(ctx)
 	return store.Get(ctx, a.store, func(v *store.View) (projects []service.Project) {
 		for _, project := range c.projects {
-			projects = append(projects, c.describe(v, project))
+			view := service.Project{
+				Name: project.Name, Timezone: project.Location.String(),
+				Repos: describeRepos(v, project), Hooks: []service.Hook{}, Warnings: c.warnings(v, project),
+			}
+			if !request.Brief {
+				for _, name := range slices.Sorted(maps.Keys(project.Hooks)) {
+					view.Hooks = append(view.Hooks, c.describeHook(project.Hooks[name]))
+				}
+			}
+			projects = append(projects, view)
 		}
 		return projects
 	})
 }
 
-func (c *catalog) describe(v *store.View, project *config.Project) service.Project {
-	view := service.Project{Name: project.Name, Timezone: project.Location.String(), Repos: []service.Repo{}, Hooks: []service.Hook{}}
+func describeRepos(v *store.View, project *config.Project) []service.Repo {
+	repos := []service.Repo{}
 	for _, name := range slices.Sorted(maps.Keys(project.Repos)) {
 		health := v.RepoHealth(store.Qualify(project.Name, name))
-		view.Repos = append(view.Repos, service.Repo{Name: name, LookedAt: health.Looked, Error: health.Error})
+		repos = append(repos, service.Repo{Name: name, LookedAt: health.Looked, Error: health.Error})
 	}
-	for _, name := range slices.Sorted(maps.Keys(project.Hooks)) {
-		view.Hooks = append(view.Hooks, c.describeHook(project.Hooks[name]))
-	}
-	if c.refusal != nil {
+	return repos
+}
+
+func (c *catalog) warnings(v *store.View, project *config.Project) (warnings []service.Warning) {
+	if c.refused {
 		// The reason may quote any project's file, so it stays in the log.
-		view.Warnings = append(view.Warnings,
-			"an edit of the project files was refused, and the last good ones stay in force: run `ecluse check`")
+		warnings = append(warnings, service.Warning{
+			Message: "an edit of the project files was refused, and the last good ones stay in force: run `ecluse check`",
+			Phrase:  job.Phrase{Code: "project.refused"},
+		})
 	}
 	var differing []string
 	for _, node := range v.Nodes() {
@@ -45,11 +57,13 @@ func (c *catalog) describe(v *store.View, project *config.Project) service.Proje
 			differing = append(differing, node.Name)
 		}
 	}
-	if len(differing) > 0 {
-		view.Warnings = append(view.Warnings, fmt.Sprintf(
-			"the project file differs on %s: all nodes keep to the limits that were loaded last", strings.Join(differing, ", ")))
+	if nodes := strings.Join(differing, ", "); len(differing) > 0 {
+		warnings = append(warnings, service.Warning{
+			Message: "the project file differs on " + nodes + ": all nodes keep to the limits that were loaded last",
+			Phrase:  job.Phrase{Code: "project.differs"}.With("project", project.Name).With("nodes", nodes),
+		})
 	}
-	return view
+	return warnings
 }
 
 func (c *catalog) describeHook(hook *config.Hook) service.Hook {

@@ -65,7 +65,7 @@ func (a *App) reload(ctx context.Context) bool {
 	default:
 		a.options.Logger.Error("an edit was refused, and the last good files stay in force", "error", err)
 		kept := *a.loaded.Load()
-		kept.refusal = err
+		kept.refused = true
 		a.loaded.Store(&kept)
 	}
 	return true

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/ecluse/ecluse/internal/config"
@@ -36,7 +37,7 @@ func (r repos) open(name string) (*gitrepo.Repo, error) {
 }
 
 func (r repos) git(repo *config.Repo) *gitrepo.Repo {
-	return gitrepo.New(gitrepo.Source{Name: repo.Name, URL: repo.URL, Token: repo.Token, Mirror: r.mirrors + "/" + repo.Name + ".git"})
+	return gitrepo.New(gitrepo.Source{Name: repo.Name, URL: repo.URL, Token: repo.Token, Mirror: filepath.Join(r.mirrors, repo.Name+".git")})
 }
 
 // Dir implements command.Repos.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -27,6 +26,9 @@ func (c *cli) alertsCommand() *cobra.Command {
 		Args: takes(0, 0),
 	}
 	command.RunE = c.connected(func(ctx context.Context, conn *connection, _ []string) error {
+		if err := requireProject(ctx, conn, c.options.project); err != nil {
+			return err
+		}
 		scope, err := c.scope(ctx, conn)
 		if err != nil {
 			return err
@@ -66,8 +68,7 @@ func (c *cli) openAlertsFirst(ctx context.Context, s service.Alerts, openOnly bo
 }
 
 func alertTable(alerts []job.Alert, zone *time.Location) *terminal.Table {
-	table := &terminal.Table{Header: []string{"STATE", "PROJECT", "ABOUT", "OPENED", "FOR", "JOB", "MESSAGE"}, Whole: true}
-	mixed := slices.ContainsFunc(alerts, func(a job.Alert) bool { return a.Project != alerts[0].Project })
+	table := &terminal.Table{Header: []string{"STATE", "PROJECT", "ABOUT", "OPENED", "FOR", "JOB", "MESSAGE"}, IfVaried: "PROJECT", Whole: true}
 	for _, alert := range alerts {
 		style, cause := terminal.Red, ""
 		if alert.State == job.AlertCleared {
@@ -76,9 +77,6 @@ func alertTable(alerts []job.Alert, zone *time.Location) *terminal.Table {
 		if alert.Job != 0 {
 			cause = alert.Job.String()
 		}
-		if !mixed {
-			alert.Project = ""
-		}
 		table.Add(style.Of(alert.State), alert.Project, alert.Kind+" "+alert.Subject, stamp(alert.OpenedAt, zone),
 			took(alert.OpenedAt, alert.ClearedAt), cause, terminal.Plain.Of(alert.Message).Cut(3*briefWidth))
 	}
@@ -86,12 +84,8 @@ func alertTable(alerts []job.Alert, zone *time.Location) *terminal.Table {
 }
 
 func errorTable(kinds []service.ErrorKind, zone *time.Location) *terminal.Table {
-	table := &terminal.Table{Header: []string{"PROJECT", "HOOK", "QUEUE", "KIND", "COUNT", "LAST", "JOB", "MESSAGE"}, Whole: true}
-	mixed := slices.ContainsFunc(kinds, func(k service.ErrorKind) bool { return k.Project != kinds[0].Project })
+	table := &terminal.Table{Header: []string{"PROJECT", "HOOK", "QUEUE", "KIND", "COUNT", "LAST", "JOB", "MESSAGE"}, IfVaried: "PROJECT", Whole: true}
 	for _, kind := range kinds {
-		if !mixed {
-			kind.Project = ""
-		}
 		table.Add(kind.Project, kind.Hook, kind.Queue, kind.Kind, humanize.Comma(kind.Count), stamp(kind.LastAt, zone),
 			kind.LastJob, brief(kind.LastMessage))
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -75,12 +74,8 @@ func (c *cli) exportArchive(ctx context.Context, s service.Service, filter job.F
 }
 
 func auditTable(entries []service.AuditEntry, zone *time.Location) *terminal.Table {
-	table := &terminal.Table{Header: []string{"WHEN", "WHO", "PROJECT", "ACTION", "SUBJECT", "DETAIL"}, Whole: true}
-	mixed := slices.ContainsFunc(entries, func(e service.AuditEntry) bool { return e.Project != entries[0].Project })
+	table := &terminal.Table{Header: []string{"WHEN", "WHO", "PROJECT", "ACTION", "SUBJECT", "DETAIL"}, IfVaried: "PROJECT", Whole: true}
 	for _, entry := range entries {
-		if !mixed {
-			entry.Project = ""
-		}
 		table.Add(stamp(entry.At, zone), entry.By, entry.Project, entry.Action, entry.Subject, terminal.Join(dot, entry.Detail, terminal.Yellow.Of(entry.Reason)))
 	}
 	return table

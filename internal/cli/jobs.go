@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -52,20 +51,16 @@ func (c *cli) jobsCommand() *cobra.Command {
 }
 
 func jobTable(jobs []job.Job, partial bool) *terminal.Table {
-	table := &terminal.Table{Header: []string{"ID", "PROJECT", "HOOK", "STATE", "AGE", "FOLLOW-UP", "ABOUT", "OUTCOME"}}
-	mixed := slices.ContainsFunc(jobs, func(j job.Job) bool { return j.Project != jobs[0].Project })
+	table := &terminal.Table{Header: []string{"ID", "PROJECT", "HOOK", "STATE", "AGE", "FOLLOW-UP", "ABOUT", "OUTCOME"}, IfVaried: "PROJECT"}
 	for _, j := range jobs {
-		project, followUp := "", terminal.Line{}
-		if mixed {
-			project = j.Project
-		}
+		var followUp terminal.Line
 		if partial {
 			followUp = terminal.Plain.Of("none")
 			if j.FollowUp != nil {
 				followUp = terminal.Plain.Of(stateOf(j.FollowUp.State), " ", j.FollowUp.Hook)
 			}
 		}
-		table.Add(j.ID, project, j.Hook, stateOf(j.State), roughly(time.Since(j.CreatedAt)), followUp, titleOf(j), terminal.Faint.Of(newsOf(j).String()))
+		table.Add(j.ID, j.Project, j.Hook, stateOf(j.State), roughly(time.Since(j.CreatedAt)), followUp, titleOf(j), terminal.Faint.Of(newsOf(j).String()))
 	}
 	return table
 }

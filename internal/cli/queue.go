@@ -40,6 +40,9 @@ func (c *cli) queueListCommand() *cobra.Command {
 		Example: `  ecluse queue list --json | jq '.[] | {name, queued}'`,
 		Args:    takes(0, 0),
 		RunE: c.connected(func(ctx context.Context, conn *connection, _ []string) error {
+			if err := requireProject(ctx, conn, c.options.project); err != nil {
+				return err
+			}
 			queues, err := conn.Queues(ctx, c.options.project)
 			if err != nil {
 				return err

@@ -45,6 +45,9 @@ func (c *cli) scheduleListCommand() *cobra.Command {
 			if len(args) == 1 {
 				return c.showSchedule(ctx, conn, args[0])
 			}
+			if err := requireProject(ctx, conn, c.options.project); err != nil {
+				return err
+			}
 			schedules, err := conn.Schedules(ctx, c.options.project)
 			if err != nil {
 				return err
@@ -85,7 +88,7 @@ func (c *cli) showSchedule(ctx context.Context, conn *connection, hook string) e
 	return c.result(shown, func() {
 		if c.printSchedule(shown.Schedule); len(shown.Runs) > 0 {
 			c.stdout.Print()
-			c.stdout.Table(runTable(shown.Runs, specZone(shown.Spec)))
+			c.stdout.Table(runTable(shown.Runs, zoneNamed(shown.Spec.Timezone)))
 		}
 		c.warnOfNoServer(conn)
 	})

@@ -1,27 +1,21 @@
 package cli
 
 import (
-	"slices"
 	"time"
 
-	"github.com/ecluse/ecluse/internal/calendar"
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/terminal"
 )
 
 func scheduleTable(schedules []service.Schedule) *terminal.Table {
-	table := &terminal.Table{Header: []string{"PROJECT", "HOOK", "SCHEDULE", "STATE", "NEXT", "LAST RUN", "NOTE"}, Whole: true}
-	mixed := slices.ContainsFunc(schedules, func(s service.Schedule) bool { return s.Project != schedules[0].Project })
+	table := &terminal.Table{Header: []string{"PROJECT", "HOOK", "SCHEDULE", "STATE", "NEXT", "LAST RUN", "NOTE"}, IfVaried: "PROJECT", Whole: true}
 	for _, s := range schedules {
-		if !mixed {
-			s.Project = ""
-		}
 		var paused string
 		if s.Paused != nil {
 			paused = "paused " + changeOf(*s.Paused)
 		}
-		table.Add(s.Project, s.Hook, specOf(s.Spec), scheduleStateOf(s), stamp(s.NextAt, specZone(s.Spec)), lastRunOf(s),
+		table.Add(s.Project, s.Hook, specOf(s.Spec), scheduleStateOf(s), stamp(s.NextAt, zoneNamed(s.Spec.Timezone)), lastRunOf(s),
 			terminal.Join(dot, paused, overrideOf(s), terminal.Red.Of(brief(s.Error).String())))
 	}
 	return table
@@ -39,7 +33,7 @@ func (c *cli) printSchedule(s service.Schedule) {
 	if s.Paused != nil {
 		f.add("paused", changeOf(*s.Paused))
 	}
-	f.add("next", stamp(s.NextAt, specZone(s.Spec)))
+	f.add("next", stamp(s.NextAt, zoneNamed(s.Spec.Timezone)))
 	f.add("owed", some(int64(s.Owed), "waiting to start"))
 	f.add("last run", lastRunOf(s))
 	if commits := s.Commits; commits != nil {
@@ -105,14 +99,6 @@ func lastRunOf(s service.Schedule) terminal.Line {
 		return terminal.Line{}
 	}
 	return terminal.Plain.Of(stateOf(job.State(s.Last.Outcome)), ", ", roughly(time.Since(s.Last.StartedAt)), " ago")
-}
-
-// specZone is a schedule's time zone, or UTC where this program does not know the server's.
-func specZone(spec service.ScheduleSpec) *time.Location {
-	if zone, err := calendar.ParseZone(spec.Timezone); err == nil {
-		return zone
-	}
-	return time.UTC
 }
 
 func (c *cli) warnOfNoServer(conn *connection) {

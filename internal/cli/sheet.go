@@ -39,7 +39,7 @@ func (c *cli) sheetCommand() *cobra.Command {
 func sheetMarkdown(sheet service.Sheet) string {
 	var m markdown
 	for _, p := range sheet.Projects {
-		zone := specZone(service.ScheduleSpec{Timezone: p.Timezone})
+		zone := zoneNamed(p.Timezone)
 		m.paragraph("# Project %s", p.Name)
 		m.paragraph("Figures from %s to %s.", stamp(sheet.From, zone), stamp(sheet.To, zone))
 		m.advice(p.Advice)

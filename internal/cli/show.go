@@ -55,10 +55,11 @@ func (c *cli) showJob(ctx context.Context, s service.Service, id job.ID) error {
 	if err != nil {
 		return err
 	}
-	zone, err := zoneOf(ctx, s, detail.Project)
+	loaded, err := briefly(ctx, s)
 	if err != nil {
 		return err
 	}
+	zone := scopeOf(detail.Project, loaded).zone
 	detail.Tries, detail.Artifacts = orEmpty(detail.Tries), orEmpty(detail.Artifacts)
 	return c.result(detail, func() {
 		c.stdout.Print(terminal.Bold.Of("Job ", id), " ", stateOf(detail.State))

@@ -2,12 +2,11 @@ package cli
 
 import (
 	"context"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/ecluse/ecluse/internal/console"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/terminal"
@@ -27,16 +26,12 @@ By itself, it prints your own sign-in link for the server that is running.`,
 			if conn.local() {
 				return problem.New(problem.Unavailable, `no server is running, so there is nothing to sign in to: start "ecluse serve"`)
 			}
-			link := signInLink(conn.server.URL, conn.server.Token)
+			link := console.SignInLink(conn.server.URL, conn.server.Token)
 			return c.result(map[string]string{"link": link}, func() { c.stdout.Print(link) })
 		}),
 	}
 	command.AddCommand(c.tokenCreateCommand(), c.tokenListCommand(), c.tokenRevokeCommand())
 	return command
-}
-
-func signInLink(server, secret string) string {
-	return strings.TrimRight(server, "/") + "/#token=" + url.QueryEscape(secret)
 }
 
 func (c *cli) tokenCreateCommand() *cobra.Command {
@@ -65,7 +60,7 @@ goes to stdout, and is not kept.`,
 			Link string `json:"link,omitempty"`
 		}{Token: token}
 		if !conn.local() {
-			created.Link = signInLink(conn.server.URL, token.Secret)
+			created.Link = console.SignInLink(conn.server.URL, token.Secret)
 		}
 		return c.result(created, func() {
 			c.stderr.Print("Created the ", token.Role, " token ", terminal.Bold.Of(token.Name), " for ", reachOf(token), ". Its secret is shown only now:")

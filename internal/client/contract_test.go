@@ -122,7 +122,8 @@ func lists(ctx context.Context, t *testing.T, s service.Service) {
 		}
 		equal(t, name, got, row.want)
 	}
-	equal(t, "projects", len(must.Get(s.Projects(ctx))), 2)
+	equal(t, "projects", len(must.Get(s.Projects(ctx, service.ProjectsRequest{}))), 2)
+	equal(t, "hooks of a brief project", len(must.Get(s.Projects(ctx, service.ProjectsRequest{Brief: true}))[0].Hooks), 0)
 }
 
 func files(ctx context.Context, t *testing.T, s service.Service) {

@@ -9,6 +9,7 @@ import (
 func (c *Client) Figures(ctx context.Context, request service.FiguresRequest) (service.Figures, error) {
 	return call[service.Figures](ctx, c, get("/figures", query{
 		"project": request.Project, "queue": request.Queue, "hook": request.Hook, "last": request.Last, "until": text(request.Until),
+		"totals": text(request.Totals),
 	}))
 }
 

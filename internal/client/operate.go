@@ -8,8 +8,8 @@ import (
 	"github.com/ecluse/ecluse/internal/service"
 )
 
-func (c *Client) Projects(ctx context.Context) ([]service.Project, error) {
-	return items[service.Project](ctx, c, get("/projects", nil))
+func (c *Client) Projects(ctx context.Context, request service.ProjectsRequest) ([]service.Project, error) {
+	return items[service.Project](ctx, c, get("/projects", query{"brief": text(request.Brief)}))
 }
 
 func (c *Client) Queues(ctx context.Context, project string) ([]service.Queue, error) {

@@ -2,14 +2,13 @@ package client
 
 import (
 	"context"
-	"net/url"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/service"
 )
 
 func schedulePath(project, hook, verb string) string {
-	return projectPath(project) + "/hooks/" + url.PathEscape(hook) + "/schedule/" + verb
+	return hookPath(project, hook) + "/schedule/" + verb
 }
 
 func (c *Client) Schedules(ctx context.Context, project string) ([]service.Schedule, error) {

@@ -45,7 +45,7 @@ declare namespace Api {
     then?: string; on_cancel?: string; on_failure?: string;
   };
   type Repo = { name: string; looked_at?: Time; error?: string };
-  type Project = { name: string; timezone: string; repos: Repo[]; hooks: Hook[]; warnings?: string[] };
+  type Project = { name: string; timezone: string; repos: Repo[]; hooks: Hook[]; warnings?: { message: string; phrase: Phrase }[] };
 
   type PlanCounts = { jobs: number; skipped: number; capped: number };
   type PlanCommit = { id: string; date: Time; subject: string; skipped?: boolean };

@@ -11,6 +11,7 @@ import (
 	"html/template"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"path"
 	"strings"
 	"sync"
@@ -48,6 +49,11 @@ func Handler() http.Handler {
 			found.serve(w)
 		}
 	})
+}
+
+// SignInLink opens the console of a server with a token, which the browser sends to no proxy.
+func SignInLink(server, token string) string {
+	return strings.TrimRight(server, "/") + "/#token=" + url.QueryEscape(token)
 }
 
 type file struct {

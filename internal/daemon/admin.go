@@ -3,13 +3,11 @@ package daemon
 import (
 	"fmt"
 	"io"
-	"net/url"
-	"os"
 	"strings"
 
-	"golang.org/x/term"
-
+	"github.com/ecluse/ecluse/internal/console"
 	"github.com/ecluse/ecluse/internal/datadir"
+	"github.com/ecluse/ecluse/internal/terminal"
 )
 
 // admin is the admin's credentials.
@@ -33,9 +31,9 @@ func findAdmin(dir datadir.Dir, given string) (admin, error) {
 // greet shows the token on a terminal alone. Anything else is probably a log,
 // which is kept for longer and read by more people.
 func (a admin) greet(out io.Writer, address string) {
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		fmt.Fprintf(out, "Sign in at %s/#token=%s\n", address, url.QueryEscape(a.token))
+	if terminal.IsTerminal(out) {
+		fmt.Fprintln(out, "Sign in at", console.SignInLink(address, a.token))
 		return
 	}
-	fmt.Fprintf(out, "Sign in at %s/#token=TOKEN with the token in %s, or run `ecluse token` for a link\n", address, a.source)
+	fmt.Fprintf(out, "Sign in at %s with the token in %s, or run `ecluse token` for a link\n", console.SignInLink(address, "TOKEN"), a.source)
 }

@@ -75,8 +75,11 @@ func (s *Service) Sheet(ctx context.Context, request service.SheetRequest) (serv
 }
 
 // Projects implements service.Projects.
-func (s *Service) Projects(context.Context) ([]service.Project, error) {
+func (s *Service) Projects(_ context.Context, request service.ProjectsRequest) ([]service.Project, error) {
 	project := service.Project{Name: s.owner.project, Timezone: time.UTC.String(), Repos: []service.Repo{}, Hooks: []service.Hook{}}
+	if request.Brief {
+		return []service.Project{project}, nil
+	}
 	hooks := *s.owner.hooks.Load()
 	for _, name := range slices.Sorted(maps.Keys(hooks)) {
 		hook := hooks[name]

@@ -64,10 +64,13 @@ func Minutes(v *store.View, series Series, from, to time.Time) []store.Cell {
 }
 
 // Chart returns a series over the span, as users see it.
-func (s Span) Chart(v *store.View, series Series) service.Series {
+func (s Span) Chart(v *store.View, series Series, withPoints bool) service.Series {
 	cells := s.Cells(v, series)
-	chart := service.Series{Total: describe(new(Sum(cells))), Changes: []service.SettingsChange{}}
+	chart := service.Series{Total: describe(new(Sum(cells))), Points: []service.Point{}, Changes: []service.SettingsChange{}}
 	chart.Project, chart.Name = store.Unqualify(series.Name)
+	if !withPoints {
+		cells = nil
+	}
 	for _, cell := range cells {
 		chart.Points = append(chart.Points, service.Point{
 			At: cell.Start, Activity: describe(&cell.Activity), Backlog: cell.PeakQueued, Running: cell.PeakRunning,

@@ -4,6 +4,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -41,11 +42,7 @@ func Handler(repos Repos, logger *slog.Logger) http.Handler {
 		pushed, err := receive(repos, w, r)
 		if err != nil {
 			logger.Warn("webhook refused", "path", r.URL.Path, "error", err)
-			refusal := wire.ProblemOf(err)
-			if refusal == nil {
-				refusal = wire.NewProblem(http.StatusInternalServerError, "the server met an error: its log says which")
-			}
-			wire.Refuse(w, r, refusal)
+			wire.Refuse(w, r, cmp.Or(wire.ProblemOf(err), wire.InternalProblem()))
 			return
 		}
 		status, word := http.StatusOK, "ignored"

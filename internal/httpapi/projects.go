@@ -6,6 +6,10 @@ import (
 	"github.com/ecluse/ecluse/internal/service"
 )
 
+type projectsQuery struct {
+	Brief bool `query:"brief" doc:"Leave out the hooks"`
+}
+
 type auditQuery struct {
 	ProjectQuery
 	PeriodQuery
@@ -14,8 +18,8 @@ type auditQuery struct {
 
 func (a *API) routeProjects() {
 	handle(a, route{"listProjects", "GET /projects", "List projects with their repos and hooks"},
-		func(ctx context.Context, _ *struct{}) (service.List[service.Project], error) {
-			return whole(a.service.Projects(ctx))
+		func(ctx context.Context, query *projectsQuery) (service.List[service.Project], error) {
+			return whole(a.service.Projects(ctx, service.ProjectsRequest(*query)))
 		})
 	handle(a, route{"listAudit", "GET /audit", "List what operators did, newest first"},
 		func(ctx context.Context, query *auditQuery) (service.List[service.AuditEntry], error) {

@@ -30,7 +30,7 @@ func (a *API) describe(ctx context.Context, r *http.Request, err error) *wire.Pr
 	if ctx.Err() == nil {
 		a.logger.Error("request failed", "method", r.Method, "path", r.URL.Path, "error", err)
 	}
-	return wire.NewProblem(http.StatusInternalServerError, "the server met an error: its log says which")
+	return wire.InternalProblem()
 }
 
 func (a *API) refuse(w http.ResponseWriter, r *http.Request, err error) {

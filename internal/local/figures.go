@@ -27,24 +27,29 @@ func (s *Service) Figures(ctx context.Context, request service.FiguresRequest) (
 	}
 	answer := service.Figures{From: span.From, To: span.To, StepSeconds: span.Step.Seconds()}
 	err = s.store.Read(ctx, func(v *store.View) (err error) {
-		if answer.Queues, err = charts(v, span, request.Project, figures.Queue, request.Queue); err == nil {
-			answer.Hooks, err = charts(v, span, request.Project, figures.Hook, request.Hook)
+		for hook, backlog := range v.HookBacklogs() {
+			if owner, _ := store.Unqualify(hook); request.Project == "" || request.Project == owner {
+				answer.Queued, answer.Running = answer.Queued+backlog.Queued, answer.Running+backlog.Running
+			}
+		}
+		if answer.Queues, err = charts(v, span, request, figures.Queue, request.Queue); err == nil {
+			answer.Hooks, err = charts(v, span, request, figures.Hook, request.Hook)
 		}
 		return err
 	})
 	return answer, err
 }
 
-func charts(v *store.View, span figures.Span, project string, kind figures.Kind, wanted string) ([]service.Series, error) {
+func charts(v *store.View, span figures.Span, request service.FiguresRequest, kind figures.Kind, wanted string) ([]service.Series, error) {
 	found := []service.Series{}
 	var known []string
 	for _, series := range figures.Declared(v) {
 		owner, name := store.Unqualify(series.Name)
-		if series.Kind != kind || project != "" && project != owner {
+		if series.Kind != kind || request.Project != "" && request.Project != owner {
 			continue
 		}
 		if known = append(known, name); wanted == name || wanted == everyName {
-			found = append(found, span.Chart(v, series))
+			found = append(found, span.Chart(v, series, !request.Totals))
 		}
 	}
 	if len(found) == 0 && wanted != "" && wanted != everyName {

@@ -21,6 +21,8 @@ type FiguresRequest struct {
 	// Last is the span as users type it, such as 15m (the default) or 7d. It ends at Until, or now.
 	Last  string
 	Until time.Time
+	// Totals leaves out the points.
+	Totals bool
 }
 
 // Figures are series over the same steps of time.
@@ -30,6 +32,9 @@ type Figures struct {
 	StepSeconds float64   `json:"step_seconds"`
 	Queues      []Series  `json:"queues"`
 	Hooks       []Series  `json:"hooks"`
+	// Queued and Running count the project's jobs now, whoever owns their queue.
+	Queued  int64 `json:"queued"`
+	Running int64 `json:"running"`
 }
 
 // Series is one queue or hook over time.

@@ -3,12 +3,20 @@ package service
 import (
 	"context"
 	"time"
+
+	"github.com/ecluse/ecluse/internal/job"
 )
 
 // Projects describes what the project files say may run. It shows no command,
 // host or secret.
 type Projects interface {
-	Projects(ctx context.Context) ([]Project, error)
+	Projects(ctx context.Context, request ProjectsRequest) ([]Project, error)
+}
+
+// ProjectsRequest says how much to describe.
+type ProjectsRequest struct {
+	// Brief leaves out the hooks, which may be thousands.
+	Brief bool
 }
 
 // Project is one loaded file.
@@ -18,7 +26,13 @@ type Project struct {
 	Repos    []Repo `json:"repos"`
 	Hooks    []Hook `json:"hooks"`
 	// Warnings are what an operator should mend, such as an edit that was refused.
-	Warnings []string `json:"warnings,omitempty"`
+	Warnings []Warning `json:"warnings,omitempty"`
+}
+
+// Warning is a sentence in English, and the same as a phrase.
+type Warning struct {
+	Message string     `json:"message"`
+	Phrase  job.Phrase `json:"phrase"`
 }
 
 // Repo is a repository and how the last look at it went.

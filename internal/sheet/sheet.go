@@ -39,7 +39,7 @@ func (m Maker) Sheet(ctx context.Context, request service.SheetRequest) (service
 	if err != nil {
 		return service.Sheet{}, err
 	}
-	projects, err := m.Source.Projects(ctx)
+	projects, err := m.Source.Projects(ctx, service.ProjectsRequest{})
 	if err != nil {
 		return service.Sheet{}, err
 	}

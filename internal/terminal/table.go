@@ -15,7 +15,9 @@ const (
 type Table struct {
 	// Header, if any, has a title for every column.
 	Header []string
-	Indent int
+	// IfVaried is the title of a column that is left out when its cells are all alike.
+	IfVaried string
+	Indent   int
 	// Whole lets rows wrap, where no cell may be cut.
 	Whole bool
 	rows  [][]Line
@@ -68,6 +70,10 @@ func (t *Table) contentWidths() []int {
 			}
 			widths[i] = max(widths[i], cell.width())
 		}
+	}
+	if i := slices.Index(t.Header, t.IfVaried); t.IfVaried != "" &&
+		!slices.ContainsFunc(t.rows, func(row []Line) bool { return row[i].String() != t.rows[0][i].String() }) {
+		widths[i] = 0
 	}
 	return widths
 }

@@ -34,6 +34,11 @@ func NewProblem(status int, detail string) *Problem {
 	return &Problem{Status: status, Title: http.StatusText(status), Detail: detail}
 }
 
+// InternalProblem stands for an error that is not safe to show.
+func InternalProblem() *Problem {
+	return NewProblem(http.StatusInternalServerError, "the server met an error: its log says which")
+}
+
 // ProblemOf describes err, or returns nil when err is not safe to show.
 func ProblemOf(err error) *Problem {
 	if document, ok := errors.AsType[*Problem](err); ok {

@@ -32,7 +32,7 @@ export function HooksPage({ filters, projects }) {
 function Project({ project, schedules }) {
   const backfills = mayOperate() && project.hooks.some(({ triggers }) => triggers.includes("push"));
   return html`
-    ${project.warnings?.map((warning) => html`<${Note} tone="warn">${warning}<//>`)}
+    ${project.warnings?.map(({ message }) => html`<${Note} tone="warn">${message}<//>`)}
     <${Card} title=${project.name} aside=${backfills && html`
       <${Button} kind="primary" icon="branch" onClick=${() => open(BackfillForm, { project })}>${t("Backfill…")}<//>`}>
       ${project.hooks.length === 0 && html`
