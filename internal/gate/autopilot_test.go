@@ -104,6 +104,33 @@ func TestLateStartsAreMadeUpFor(t *testing.T) {
 	}
 }
 
+// A queue that can barely outrun the quota takes long to drain the burst, so its
+// first refusals leave the rate in doubt.
+func TestAPaceInDoubtIsNotKeptForLong(t *testing.T) {
+	for seed, latency := range []float64{0.022, 0.025, 0.028} {
+		s := reference{rate: 300, burst: 50, latency: latency, jobs: 30_000}.scenario(retryAfter, uint64(2*seed+1))
+		s.provider.spread, s.provider.tail, s.late = 0.3, 1, 0.002
+		if o := runSafely(t, s); o.loss() > 8 {
+			t.Errorf("with replies in %g s: lost %.2f, over 8", latency, o.loss())
+		}
+	}
+}
+
+func TestJitteryBuckets(t *testing.T) {
+	for _, tells := range sorts {
+		var all figures
+		for seed := range uint64(max(*providers, 8)) {
+			all = append(all, runSafely(t, jitteryScenario(seed, tells)))
+		}
+		if _, median, _ := all.of(outcome.loss); median > 6 {
+			t.Errorf("%s: the median loss is %.1f", tells, median)
+		}
+		if *providers > 0 {
+			fmt.Printf("| %s | %s |\n", tells, all)
+		}
+	}
+}
+
 func TestRandomProviders(t *testing.T) {
 	for _, tells := range sorts {
 		var all figures

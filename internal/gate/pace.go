@@ -8,14 +8,18 @@ import (
 
 const (
 	slowestPace = 1.0 / 60
-	// A start that is late by up to two gaps, within these bounds, is made up for.
+	// A start that is late by up to two gaps, within these bounds, is still on pace.
 	leastLateness, mostLateness = 5 * time.Millisecond, 50 * time.Millisecond
+	// A later one is made up for too, as far as half the provider's burst allows.
+	longestCatchUp = 100 * time.Millisecond
 
-	// A cycle begins a few calls under the estimate. Its excess over that then
+	// A cycle begins a few strides under the estimate. Its excess over that then
 	// doubles a few times a cycle, but adds no more than steepest at each start.
-	callsUnder = 4
-	doublings  = 4
-	steepest   = 0.1
+	// Where the estimate is in doubt, spreadStrides of them cross its range.
+	stridesUnder  = 4
+	spreadStrides = 16
+	doublings     = 4
+	steepest      = 0.1
 	// A pace that has grown this many times without a refusal is no longer needed.
 	outgrown = 1000
 
@@ -40,6 +44,8 @@ type pace struct {
 	// Cycle is in starts, and Progress is the share of it that has passed.
 	Cycle    float64 `json:"cycle,omitempty"`
 	Progress float64 `json:"progress,omitempty"`
+	// Spread is how far the estimate is in doubt, as a share of it.
+	Spread float64 `json:"spread,omitempty"`
 	// Paced counts the starts of this cycle that the pace, and nothing else, held back.
 	Paced int     `json:"paced,omitempty"`
 	Next  instant `json:"next,omitempty"`
@@ -51,11 +57,15 @@ type pace struct {
 	Survey survey `json:"survey,omitzero"`
 }
 
-// lead is how many calls a cycle at the present pace would gain on the estimate.
-func (p *pace) lead() float64 { return math.Exp2(doublings*p.Progress) - callsUnder }
+// stride is the unit of probing, as a share of the estimate: one call a cycle,
+// unless the estimate is less sure than that.
+func (p *pace) stride() float64 { return max(1/p.Cycle, p.Spread/spreadStrides) }
+
+// excess is how far probing has raised the pace, as a share of the estimate.
+func (p *pace) excess() float64 { return p.stride() * math.Exp2(doublings*p.Progress) }
 
 // current is the pace in starts a second.
-func (p *pace) current() float64 { return p.Rate * max(1+p.lead()/p.Cycle, 0.9) }
+func (p *pace) current() float64 { return p.Rate * max(1+p.excess()-stridesUnder*p.stride(), 0.9) }
 
 func (p *pace) start(now instant) {
 	testing := p.Doubt.start(now)
@@ -71,11 +81,12 @@ func (p *pace) start(now instant) {
 	if testing {
 		gap = gap * 2 / 3
 	}
-	if now <= p.Next.add(min(max(2*gap, leastLateness), mostLateness)) {
+	switch late := now.sub(p.Next); {
+	case late <= min(max(2*gap, leastLateness), mostLateness):
+		// Only a pace that is pressed against has been tried, and may grow.
 		p.Paced++
 		p.Progress += p.step(current)
-	} else {
-		// A pace that nothing presses against has not been tried, and must not grow.
+	case late > min(seconds(p.Survey.burst(p.Rate)/2/p.Rate), longestCatchUp):
 		p.Next = now
 	}
 	p.Next = p.Next.add(gap)
@@ -87,14 +98,14 @@ func (p *pace) start(now instant) {
 // step is one start's progress. It is less where refusals take long to arrive.
 func (p *pace) step(current float64) float64 {
 	unanswered := 2*current*p.Survey.Lag.Seconds() + 1
-	gentle := steepest * current / p.Rate * p.Cycle / (p.lead() + callsUnder) / math.Ln2
+	gentle := steepest * current / p.Rate / p.excess() / math.Ln2
 	return min(1/p.Cycle, 1/unanswered/doublings, gentle/doublings)
 }
 
 // hurry cuts the cycle short, when the refusals turn out to have had another cause.
 func (p *pace) hurry() {
 	if p.Cycle > shortestCycle {
-		p.Rate, p.Cycle, p.Progress = p.current(), shortestCycle, 0
+		p.Rate, p.Cycle, p.Progress, p.Spread = p.current(), shortestCycle, 0, 0
 	}
 }
 
@@ -111,8 +122,8 @@ func (p *pace) refused(served *ledger, started, now instant, wait time.Duration)
 	}
 	p.Survey.Lag, p.Survey.Pause = now.sub(started), max(p.Survey.Pause, wait)
 
-	rate, evidence := p.Survey.estimate(served, wait)
-	p.Rate, p.Progress = max(rate, slowestPace), 0
+	rate, evidence, spread := p.Survey.estimate(served, wait)
+	p.Rate, p.Spread, p.Progress = max(rate, slowestPace), spread, 0
 	p.Cycle = p.cycle(evidence, wait)
 	p.Next = max(p.Next, now.add(max(p.Stall, wait)), p.Survey.Wall.At.add(seconds(1/p.Rate)))
 }

@@ -47,6 +47,8 @@ type simProvider struct {
 	latency    float64
 	// spread varies each reply's time by up to that share. Refusals take lag.
 	spread, lag float64
+	// tail is the mean delay that one reply in twenty adds, as a multiple of latency.
+	tail float64
 	// wholeSeconds rounds the reset in its headers up.
 	wholeSeconds bool
 	// phase is how far into a fixed window the run begins.
@@ -74,7 +76,11 @@ func (p *simProvider) scale(factor float64) {
 }
 
 func (p *simProvider) replyTime(random *rand.Rand) float64 {
-	return p.latency * (1 + p.spread*(2*random.Float64()-1))
+	takes := 1 + p.spread*(2*random.Float64()-1)
+	if p.tail > 0 && random.IntN(20) == 0 {
+		takes += p.tail * random.ExpFloat64()
+	}
+	return p.latency * takes
 }
 
 // admit counts one call if it fits. It returns what is left, the time until the
@@ -198,4 +204,16 @@ func randomScenario(seed uint64, tells string) scenario {
 	}
 	minutes := 2 * math.Ceil(max(3000/p.rate, 100*p.latency, 20*p.window(), 240)/120)
 	return scenario{provider: p, limits: limits, seconds: 60 * minutes, seed: seed}
+}
+
+// jitteryScenario draws a token bucket with uneven replies, and 100 seconds of work
+// for a queue on a busy machine that can go only somewhat over the quota.
+func jitteryScenario(seed uint64, tells string) scenario {
+	random := rand.New(rand.NewPCG(seed, 3))
+	rate, latency := between(random, 10, 1000), between(random, 0.005, 0.5)
+	r := reference{rate: rate, burst: max(rate*between(random, 0.05, 2), 2), latency: latency, jobs: int(100 * rate)}
+	s := r.scenario(tells, seed)
+	s.provider.spread, s.provider.tail, s.late = 0.8*random.Float64(), 3*random.Float64(), between(random, 0.05, 1)/rate
+	s.limits.Concurrency = 1 + int(rate*latency*between(random, 1.25, 4))
+	return s
 }

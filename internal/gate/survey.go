@@ -76,23 +76,27 @@ func (s *survey) amend(started instant) {
 	}
 }
 
-// estimate gives the rate, and the number of served calls that it rests on.
-func (s *survey) estimate(served *ledger, wait time.Duration) (rate, evidence float64) {
+// estimate gives the rate, the number of served calls that it rests on, and the
+// width of the range that it may lie in, as a share of it.
+func (s *survey) estimate(served *ledger, wait time.Duration) (rate, evidence, spread float64) {
+	var low, high float64
 	if s.Wall.Count-s.From.Count < fewestCalls {
-		rate, evidence = s.guess(served, wait)
+		low, evidence = s.guess(served, wait)
+		high = low
 	} else {
-		rate, evidence = s.measure(served, wait)
+		low, high, evidence = s.measure(served, wait)
 	}
 	if s.Ceiling > 0 {
-		rate = min(rate, s.Ceiling)
+		low, high = min(low, s.Ceiling), min(high, s.Ceiling)
 	}
-	if rate < s.Floor {
-		return s.Floor, 0
+	if rate = (low + high) / 2; rate <= s.Floor {
+		return s.Floor, 0, 0
 	}
-	return rate, evidence
+	return rate, evidence, max(high-low, 0) / rate
 }
 
-func (s *survey) measure(served *ledger, wait time.Duration) (rate, evidence float64) {
+// measure gives the least and the most that the rate is likely to be.
+func (s *survey) measure(served *ledger, wait time.Duration) (low, high, evidence float64) {
 	from, settled := s.From, max(s.Window, 2*s.Lag)
 	if earliest := s.Wall.At.add(-max(settled, 3*s.Pause)); earliest < from.At {
 		from = mark{earliest, served.upTo(earliest)}
@@ -101,24 +105,29 @@ func (s *survey) measure(served *ledger, wait time.Duration) (rate, evidence flo
 	average := evidence / max(s.Wall.At.sub(from.At), time.Microsecond).Seconds()
 
 	// The average is too low if the quota overflowed unused on the way. Any later
-	// stretch, less one burst, is a rate that the provider has shown too. The burst
-	// and the rate each depend on the other, and settle in a few rounds.
-	rate = average
-	for range 3 {
-		burst := max(s.FirstCalls-rate*s.FirstSpan.Seconds(), 1)
-		if wait > 0 {
-			burst-- // the refused call found up to one call's worth left
-		} else {
-			burst = min(burst, assumedBurst)
-		}
-		rate = average
+	// stretch, less one burst, is a rate that the provider has shown too.
+	shown := func(burst float64) float64 {
+		rate := average
 		for _, e := range served.entries {
 			if e.at > from.At && e.at < s.Wall.At.add(-settled) {
 				rate = max(rate, (s.Wall.Count-served.upTo(e.at)-burst)/s.Wall.At.sub(e.at).Seconds())
 			}
 		}
+		return rate
 	}
-	return rate, evidence
+	if wait == 0 {
+		rate := shown(min(s.burst(average)+1, assumedBurst))
+		return rate, rate, evidence
+	}
+	// The burst and the rate each depend on the other, so a rate that is too low
+	// leads to one bound, and a rate that is too high to the other.
+	return shown(s.burst(average)), shown(s.burst(shown(0))), evidence
+}
+
+// burst is how many calls the provider takes ahead of that rate. The first run
+// shows it, less the one call's worth that a refusal may leave.
+func (s *survey) burst(rate float64) float64 {
+	return max(s.FirstCalls-rate*s.FirstSpan.Seconds()-1, 0)
 }
 
 // guess serves at the first signal, and while the provider serves next to nothing.
