@@ -23,15 +23,18 @@ linters:
       rules:
         standard-library-only:
           files: ["**/limit/*.go", "**/retry/*.go", "**/internal/gate/*.go", "**/internal/job/*.go",
-                  "**/internal/paced/*.go", "**/internal/pause/*.go", "**/internal/provider/**", "!$test"]
+                  "**/internal/paced/*.go", "**/internal/pause/*.go", "**/internal/provider/**",
+                  "**/internal/backoff/*.go", "**/internal/units/span/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
+            - github.com/ecluse/ecluse/internal/backoff
             - github.com/ecluse/ecluse/internal/gate
             - github.com/ecluse/ecluse/internal/paced
             - github.com/ecluse/ecluse/internal/pause
             - github.com/ecluse/ecluse/internal/problem
             - github.com/ecluse/ecluse/internal/provider
+            - github.com/ecluse/ecluse/internal/units/span
             - github.com/ecluse/ecluse/retry
         only-tests-panic-on-errors:
           files: ["$all", "!$test", "!**/bench/**", "!**/e2e/**"]

@@ -179,7 +179,7 @@ func TestImpossibleLimitsAndCostsAreRefused(t *testing.T) {
 	withQueue(t, limit.Limits{Budgets: []limit.Rate{{Count: 100, Per: time.Minute}}}, func(b *bench) {
 		request, _ := http.NewRequestWithContext(b.with(limit.Cost(101)), http.MethodGet, "http://example.com", nil)
 		//nolint:bodyclose // There is no response.
-		if _, err := b.queue.Transport(http.NewFileTransport(http.Dir(b.TempDir()))).RoundTrip(request); err == nil || !strings.Contains(err.Error(), "never fit") {
+		if _, err := b.queue.Transport(http.NewFileTransport(http.Dir(b.TempDir()))).RoundTrip(request); err == nil || !strings.Contains(err.Error(), "never fit the budget of 100 per 1m:") {
 			b.Errorf("got %v", err)
 		}
 	})

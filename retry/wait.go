@@ -6,6 +6,7 @@ import (
 
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/provider/wire"
+	"github.com/ecluse/ecluse/internal/units/span"
 )
 
 // wait is the pause that the reply asks for, with a remark if it was not taken as written.
@@ -20,7 +21,8 @@ func (r failedReply) wait(verdict Verdict) (time.Duration, string) {
 		}
 	}
 	if wait > gate.LongestPause {
-		return gate.LongestPause, fmt.Sprintf("asked to wait %s, which was cut to %s", wait.Round(time.Second), gate.LongestPause)
+		return gate.LongestPause, fmt.Sprintf("asked to wait %s, which was cut to %s",
+			span.Format(wait.Round(time.Second)), span.Format(gate.LongestPause))
 	}
 	return wait, remark
 }

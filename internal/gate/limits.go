@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ecluse/ecluse/internal/problem"
+	"github.com/ecluse/ecluse/internal/units/span"
 )
 
 // Limits are what a queue may never exceed. The zero value limits nothing.
@@ -47,7 +48,7 @@ func (l Limits) Fits(cost int64) error {
 		if cost > budget.Count {
 			return problem.New(problem.Invalid,
 				"a cost of %d can never fit the budget of %d per %s: split the work or raise the budget",
-				cost, budget.Count, budget.Per)
+				cost, budget.Count, span.Format(budget.Per))
 		}
 	}
 	return nil
@@ -70,7 +71,7 @@ func (l Limits) Check() error {
 	for _, rate := range slices.Concat(l.Rates, l.Budgets) {
 		if rate.Count <= 0 || rate.Per <= 0 {
 			return problem.New(problem.Invalid,
-				"%d per %s allows nothing: give a rate or a budget a count and a period above zero", rate.Count, rate.Per)
+				"%d per %s allows nothing: give a rate or a budget a count and a period above zero", rate.Count, span.Format(rate.Per))
 		}
 	}
 	return nil

@@ -3,13 +3,13 @@ package units
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/xhit/go-str2duration/v2"
 
 	"github.com/ecluse/ecluse/internal/problem"
+	"github.com/ecluse/ecluse/internal/units/span"
 )
 
 // Day and Week are fixed lengths, whatever the calendar does.
@@ -70,20 +70,5 @@ func ParseDuration(text string) (time.Duration, error) {
 	return duration, nil
 }
 
-// FormatDuration writes a duration exactly and briefly: 200ms, 1.5s, 1h30m, 7d.
-func FormatDuration(duration time.Duration) string {
-	var text string
-	for _, unit := range []struct {
-		length time.Duration
-		symbol string
-	}{{Day, "d"}, {time.Hour, "h"}, {time.Minute, "m"}} {
-		if duration >= unit.length {
-			text += strconv.FormatInt(int64(duration/unit.length), 10) + unit.symbol
-			duration %= unit.length
-		}
-	}
-	if duration != 0 || text == "" {
-		text += duration.String()
-	}
-	return text
-}
+// FormatDuration writes a duration as ParseDuration reads it.
+func FormatDuration(duration time.Duration) string { return span.Format(duration) }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/render"
+	"github.com/ecluse/ecluse/internal/units"
 )
 
 const (
@@ -47,7 +48,7 @@ func describeAlert(alert *job.Alert) message {
 	if alert.State == "cleared" {
 		return message{
 			fmt.Sprintf("Recovered: %s %s", alert.Kind, alert.Subject),
-			fmt.Sprintf("The alert was open for %s: %s", alert.ClearedAt.Sub(alert.OpenedAt).Round(time.Second), alert.Message),
+			fmt.Sprintf("The alert was open for %s: %s", units.FormatDuration(alert.ClearedAt.Sub(alert.OpenedAt).Round(time.Second)), alert.Message),
 		}
 	}
 	m := message{fmt.Sprintf("Alert on %s %s", alert.Kind, alert.Subject), alert.Message}
