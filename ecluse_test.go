@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -70,7 +71,7 @@ func TestOneProgramSubmitsAndALaterOneResumesFromACheckpoint(t *testing.T) {
 		defer producer.Close(ctx)
 		remote := must(ecluse.Handle[int, int](ctx, producer, "pages", nil))
 		ticket := must(remote.Submit(ctx, 7, ecluse.IdempotencyKey("once")))
-		expect(t, must(remote.Submit(ctx, 7, ecluse.IdempotencyKey("once"))).ID, ticket.ID.String())
+		expect(t, must(remote.Submit(ctx, 7, ecluse.IdempotencyKey("once"))).ID, string(ticket.ID))
 		for range 2 {
 			worker := must(ecluse.Open(ctx, config))
 			must(ecluse.Handle(ctx, worker, "pages", pages))
@@ -87,9 +88,10 @@ func TestSpawnsJoinTheBatchAndThenGetsItsResults(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, engine := t.Context(), eclusetest.Open(t)
 		leaf := must(ecluse.Handle(ctx, engine, "leaf", double))
+		var merged atomic.Int64
 		merge := must(ecluse.Handle(ctx, engine, "merge", func(_ context.Context, job *ecluse.Job[any]) (any, error) {
-			expect(t, fmt.Sprintf("%s", job.Cause.Batch.Results), "[1 2]")
-			return nil, nil
+			expect(t, fmt.Sprintf("%s", job.Cause.Results), "[1 2]")
+			return merged.Add(1), nil
 		}))
 		split := must(ecluse.Handle(ctx, engine, "split", func(_ context.Context, job *ecluse.Job[int]) (int, error) {
 			return job.Input, ecluse.Spawn(job, leaf, job.Input, ecluse.Priority(1))
@@ -98,7 +100,28 @@ func TestSpawnsJoinTheBatchAndThenGetsItsResults(t *testing.T) {
 		for status, err := range must(split.SubmitBatch(ctx, slices.Values([]int{1, 2}), nil)).Watch(ctx) {
 			last = must(status, err)
 		}
-		expect(t, fmt.Sprint(last.State, last.Succeeded, last.FollowUps.Succeeded), "succeeded4 1")
+		expect(t, fmt.Sprint(last.State, last.Succeeded, merged.Load()), "succeeded4 1")
+	})
+}
+
+func TestFollowUpsOfALoneJobAreToldOfIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, engine := t.Context(), eclusetest.Open(t)
+		causes := make(chan *ecluse.Cause, 1)
+		note := must(ecluse.Handle(ctx, engine, "note", func(_ context.Context, job *ecluse.Job[any]) (any, error) {
+			causes <- job.Cause
+			return nil, nil
+		}))
+		parse := must(ecluse.Handle(ctx, engine, "parse", func(_ context.Context, job *ecluse.Job[string]) (int, error) {
+			return strconv.Atoi(job.Input)
+		}, ecluse.Then(note), ecluse.OnFailure(note)))
+
+		must(parse.Submit(ctx, "7"))
+		expect(t, fmt.Sprintf("%s", (<-causes).Results), "[7]")
+		ticket := must(parse.Submit(ctx, "seven"))
+		failed := (<-causes).Job
+		expect(t, fmt.Sprintf("%s %s %s", failed.ID, failed.State, failed.Input), string(ticket.ID)+` failed "seven"`)
+		expect(t, failed.Error, "invalid syntax")
 	})
 }
 
@@ -133,8 +156,24 @@ func TestMistakesAreNamed(t *testing.T) {
 	expect(t, err, "negative")
 	_, err = engine.Cancel(ctx, ecluse.Filter{})
 	expect(t, err, "say which jobs")
+	_, err = engine.Cancel(ctx, ecluse.Filter{Hook: "fine", IDs: []ecluse.ID{""}})
+	expect(t, err, "is not a job id")
+	_, err = engine.Cancel(ctx, ecluse.Filter{Hook: "fine", Batch: "7"})
+	expect(t, err, "is not a batch id")
+	_, err = engine.Batch("7").Wait(ctx)
+	expect(t, err, "is not a batch id")
+	remote := must(ecluse.Handle[int, int](ctx, engine, "remote", nil))
+	expect(t, ecluse.Spawn(&ecluse.Job[int]{}, remote, 1, ecluse.IdempotencyKey("k")), "take no IdempotencyKey")
 	_, err = ecluse.Open(ctx, ecluse.Config{})
 	expect(t, err, "set Database")
+}
+
+func TestAHandlerMayReturnTheVerdictOnAReplyAsItIs(t *testing.T) {
+	call := func(_ context.Context, job *ecluse.Job[int]) (string, error) {
+		return "stored", retry.JudgeResponse(&http.Response{StatusCode: job.Input}, nil)
+	}
+	expect(t, eclusetest.Run(t, call, http.StatusOK).Result, "stored")
+	expect(t, eclusetest.Run(t, call, http.StatusBadGateway).Verdict, "transient")
 }
 
 func TestRunReportsOneAttempt(t *testing.T) {

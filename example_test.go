@@ -65,7 +65,7 @@ func ExampleHook_SubmitBatch() {
 
 	batch := must(embed.SubmitBatch(ctx, slices.Values([]string{"a.md", "b.md", "c.md"}), nil))
 	status := must(batch.Wait(ctx))
-	fmt.Println(status.Succeeded, "succeeded,", status.Usage.Throttled, "throttled,", status.Counts["vectors"], "vectors")
+	fmt.Println(status.Succeeded, "succeeded,", status.Throttled, "throttled,", status.Counts["vectors"], "vectors")
 	// Output: 3 succeeded, 1 throttled, 36 vectors
 }
 
@@ -95,10 +95,85 @@ func ExampleOnCancel() {
 		case status.State == ecluse.Running && status.Percent == 40:
 			fmt.Println(status.Message, ticket.Cancel(ctx))
 		case status.State == ecluse.Cancelled:
-			fmt.Println(undo.Ticket(status.FollowUp.ID).Wait(ctx))
+			fmt.Println(undo.Ticket(status.FollowUp).Wait(ctx))
 		}
 	}
 	// Output:
 	// 2 of 5 parts <nil>
 	// dropped 2 parts of "video.mp4" <nil>
+}
+
+// One job finds the files, others join its batch to do them, and a last one reports.
+func ExampleSpawn() {
+	ctx := context.Background()
+	engine, done := scratch(ctx)
+	defer done()
+
+	upload := must(ecluse.Handle(ctx, engine, "upload", func(_ context.Context, job *ecluse.Job[string]) (any, error) {
+		job.Count("files", 1)
+		return nil, nil
+	}))
+	report := must(ecluse.Handle(ctx, engine, "report", func(_ context.Context, job *ecluse.Job[any]) (any, error) {
+		fmt.Printf("%d files, after %s\n", job.Cause.Batch.Counts["files"], job.Cause.Results[0])
+		return nil, nil
+	}))
+	list := must(ecluse.Handle(ctx, engine, "list", func(_ context.Context, job *ecluse.Job[string]) (string, error) {
+		return "listing " + job.Input, errors.Join(
+			ecluse.Spawn(job, upload, "index.md", ecluse.Priority(1)),
+			ecluse.Spawn(job, upload, "guide.md", ecluse.Key(job.Input)))
+	}, ecluse.Then(report)))
+
+	batch := must(list.SubmitBatch(ctx, slices.Values([]string{"docs"}), nil))
+	status := must(engine.Batch(batch.ID).Wait(ctx))
+	fmt.Println(status.State == ecluse.Succeeded, status.Total)
+	// Output:
+	// 2 files, after "listing docs"
+	// true 3
+}
+
+// A failed job is kept with its error, and can be run again once the cause is mended.
+func ExampleEngine_Retry() {
+	ctx := context.Background()
+	engine, done := scratch(ctx)
+	defer done()
+
+	send := must(ecluse.Handle(ctx, engine, "send", func(_ context.Context, job *ecluse.Job[string]) (string, error) {
+		if job.Attempt == 1 {
+			return "", errors.New("the key has expired")
+		}
+		return "sent", nil
+	}))
+	ticket := must(send.Submit(ctx, "invoice 7", ecluse.IdempotencyKey("invoice-7")))
+	_, err := ticket.Wait(ctx)
+	if failure, ok := errors.AsType[*ecluse.JobError](err); ok {
+		fmt.Println(failure.Status.Error)
+	}
+
+	fmt.Println(engine.Retry(ctx, ecluse.Filter{Hook: "send", States: []ecluse.State{ecluse.Failed}}))
+	fmt.Println(ticket.Wait(ctx))
+	// Output:
+	// the key has expired
+	// 1 <nil>
+	// sent <nil>
+}
+
+func ExampleEngine_Cancel() {
+	ctx := context.Background()
+	engine, done := scratch(ctx)
+	defer done()
+
+	remind := must(ecluse.Handle[string, any](ctx, engine, "remind", nil))
+	ticket := must(remind.Submit(ctx, "renew the domain", ecluse.RunAt(time.Now().Add(24*time.Hour))))
+	open := ecluse.Filter{Hook: "remind", States: []ecluse.State{ecluse.Queued, ecluse.Running, ecluse.Cancelling}}
+	for _, status := range must(engine.Jobs(ctx, open, 10)) {
+		fmt.Printf("%s is %s\n", status.Input, status.State)
+	}
+
+	fmt.Println(must(engine.Cancel(ctx, open)).Removed, "removed, and now", must(ticket.Status(ctx)).State)
+	_, err := ticket.Wait(ctx)
+	fmt.Println(errors.Is(err, ecluse.ErrCancelled))
+	// Output:
+	// "renew the domain" is queued
+	// 1 removed, and now cancelled
+	// true
 }

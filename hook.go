@@ -28,41 +28,61 @@ type Hook[In, Out any] struct {
 }
 
 // A HookOption changes how a hook's jobs run.
-type HookOption func(*embedded.Hook)
+type HookOption func(*hookOptions)
+
+type hookOptions = embedded.Hook
 
 // On puts the hook on a queue. Without it, a hook uses the queue "default":
 // 3 at a time, 200 ms apart, unless the program has declared it otherwise.
-func On(queue *Queue) HookOption { return func(h *embedded.Hook) { h.Queue = queue.name } }
+func On(queue *Queue) HookOption { return func(h *hookOptions) { h.Queue = queue.name } }
 
 // Retry replaces [retry.Default] as the policy.
-func Retry(policy retry.Policy) HookOption { return func(h *embedded.Hook) { h.Retry = policy } }
+func Retry(policy retry.Policy) HookOption { return func(h *hookOptions) { h.Retry = policy } }
 
 // Timeout bounds each attempt. The default is an hour.
-func Timeout(timeout time.Duration) HookOption { return func(h *embedded.Hook) { h.Timeout = timeout } }
+func Timeout(timeout time.Duration) HookOption { return func(h *hookOptions) { h.Timeout = timeout } }
 
 // Then runs next once when a batch of this hook, or a lone job, has wholly
 // succeeded. Its job's Cause holds the results.
 func Then[In, Out any](next *Hook[In, Out]) HookOption {
-	return func(h *embedded.Hook) { h.Then = next.name }
+	return func(h *hookOptions) { h.Then = next.name }
 }
 
 // OnCancel runs cleanUp once for each job that was cancelled after an attempt had started.
 func OnCancel[In, Out any](cleanUp *Hook[In, Out]) HookOption {
-	return func(h *embedded.Hook) { h.OnCancel = cleanUp.name }
+	return func(h *hookOptions) { h.OnCancel = cleanUp.name }
 }
 
 // OnFailure runs cleanUp once for each job that failed.
 func OnFailure[In, Out any](cleanUp *Hook[In, Out]) HookOption {
-	return func(h *embedded.Hook) { h.OnFailure = cleanUp.name }
+	return func(h *hookOptions) { h.OnFailure = cleanUp.name }
 }
 
-// Calendar is when a hook runs by itself, in the words of a project file:
-// Every ("2 weeks"), At or Cron, with Timezone, Start, CountFrom, Missed and Overlap.
-type Calendar = calendar.Spec
+// Calendar is when a hook runs by itself, in the words of a project file. It has
+// one of Every, At and Cron.
+type Calendar struct {
+	// Every is an interval, such as "2 weeks". At is the time of a single run, such
+	// as "2027-01-04 09:00". Cron is the five fields of a crontab line.
+	Every, At, Cron string
+	// Timezone is an IANA name. The default is UTC.
+	Timezone string
+	// Start is the first run, from which the later ones are counted.
+	Start string
+	// CountFrom is "start" (the default), or "finish" to count from the end of each run.
+	CountFrom string
+	// Missed is how many of the dates that passed while nothing was running get
+	// their run: "once" (the default), "skip" or "all".
+	Missed string
+	// Overlap is for a date that finds the last run unfinished: "skip" (the
+	// default), "queue" or "cancel".
+	Overlap string
+}
 
 // Schedule runs the hook on a calendar, with no input. Each date fires once,
 // across restarts and over all processes.
-func Schedule(calendar Calendar) HookOption { return func(h *embedded.Hook) { h.Schedule = &calendar } }
+func Schedule(dates Calendar) HookOption {
+	return func(h *hookOptions) { h.Schedule = new(calendar.Spec(dates)) }
+}
 
 // Handle registers a handler under a name, and starts the hook's queued jobs.
 // With a nil handler, the program submits jobs that other programs run; all of
@@ -87,7 +107,10 @@ type action[In, Out any] Handler[In, Out]
 
 func (handler action[In, Out]) Run(ctx context.Context, attempt job.Attempt) (json.RawMessage, error) {
 	event := attempt.Event()
-	j := &Job[In]{ID: event.Job, Attempt: event.Attempt, Cause: event.Cause, attempt: attempt, checkpoint: event.Checkpoint}
+	j := &Job[In]{
+		ID: ID(event.Job.String()), Attempt: event.Attempt, Cause: causeOf(event.Cause),
+		attempt: attempt, checkpoint: event.Checkpoint,
+	}
 	if err := decode(event.Input, &j.Input); err != nil {
 		return nil, fmt.Errorf("the input does not suit the handler: %w", err)
 	}

@@ -25,9 +25,26 @@ type Job[In any] struct {
 	checkpoint json.RawMessage
 }
 
-// Cause is what a follow-up is about: the Job that was cancelled or failed,
-// with its Input and Checkpoint, or the Batch that succeeded, with its Results.
-type Cause = job.Cause
+// Cause is what a follow-up is about.
+type Cause struct {
+	// Job is the one that was cancelled or failed, for [OnCancel] and [OnFailure].
+	Job Status
+	// Batch is the one that succeeded, for [Then]. Results are its jobs', in the
+	// order of submission, and Truncated is set if they were too large to list.
+	Batch     BatchStatus
+	Results   []json.RawMessage
+	Truncated bool
+}
+
+func causeOf(cause *job.Cause) *Cause {
+	switch {
+	case cause != nil && cause.Job != nil:
+		return &Cause{Job: statusOf(*cause.Job)}
+	case cause != nil && cause.Batch != nil:
+		return &Cause{Batch: batchStatusOf(cause.Batch.Batch), Results: cause.Batch.Results, Truncated: cause.Batch.Truncated}
+	}
+	return nil
+}
 
 // Progress says how far the attempt has come, from 0 to 100. It is cheap.
 func (j *Job[In]) Progress(percent int, step, message string) {
@@ -66,9 +83,9 @@ func (j *Job[In]) Restore(state any) error { return decode(j.checkpoint, state) 
 
 // Spawn adds a job of hook to parent's batch, if parent's attempt succeeds.
 func Spawn[Parent, In, Out any](parent *Job[Parent], hook *Hook[In, Out], input In, options ...JobOption) error {
-	request, err := hook.request(input, options)
+	chosen, err := hook.batched(input, options)
 	if err != nil {
 		return err
 	}
-	return parent.attempt.Spawn(job.Spec{Hook: hook.name, Options: request.Options})
+	return parent.attempt.Spawn(job.Spec{Hook: hook.name, Options: chosen})
 }

@@ -13,24 +13,26 @@ import (
 )
 
 // A JobOption describes one job.
-type JobOption func(*service.JobRequest)
+type JobOption func(*jobOptions)
+
+type jobOptions = service.JobRequest
 
 // Key puts the job under its queue's PerKey limits. A key that must wait holds back no other.
-func Key(key string) JobOption { return func(r *service.JobRequest) { r.Key = key } }
+func Key(key string) JobOption { return func(r *jobOptions) { r.Key = key } }
 
 // Priority, from -1000 to 1000, lets the job overtake those with a lower one.
-func Priority(priority int) JobOption { return func(r *service.JobRequest) { r.Priority = priority } }
+func Priority(priority int) JobOption { return func(r *jobOptions) { r.Priority = priority } }
 
 // Cost is reserved from the queue's budgets at each attempt. [Job.Spent] corrects it.
-func Cost(cost int64) JobOption { return func(r *service.JobRequest) { r.Cost = cost } }
+func Cost(cost int64) JobOption { return func(r *jobOptions) { r.Cost = cost } }
 
 // RunAt keeps the job from starting before a time.
-func RunAt(at time.Time) JobOption { return func(r *service.JobRequest) { r.RunAt = at } }
+func RunAt(at time.Time) JobOption { return func(r *jobOptions) { r.RunAt = at } }
 
 // IdempotencyKey makes a repeat of [Hook.Submit] or [Hook.Do] with the same input
 // stand for the same job.
 func IdempotencyKey(key string) JobOption {
-	return func(r *service.JobRequest) { r.IdempotencyKey = key }
+	return func(r *jobOptions) { r.IdempotencyKey = key }
 }
 
 func (h *Hook[In, Out]) request(input In, options []JobOption) (request service.JobRequest, err error) {
@@ -44,6 +46,15 @@ func (h *Hook[In, Out]) request(input In, options []JobOption) (request service.
 	return request, nil
 }
 
+// batched describes a job that joins a batch.
+func (h *Hook[In, Out]) batched(input In, options []JobOption) (job.Options, error) {
+	request, err := h.request(input, options)
+	if request.IdempotencyKey != "" {
+		err = errors.New("the jobs of a batch take no IdempotencyKey")
+	}
+	return request.Options, err
+}
+
 // Submit queues a job, and returns once it is on disk.
 func (h *Hook[In, Out]) Submit(ctx context.Context, input In, options ...JobOption) (Ticket[Out], error) {
 	request, err := h.request(input, options)
@@ -51,7 +62,10 @@ func (h *Hook[In, Out]) Submit(ctx context.Context, input In, options ...JobOpti
 		return Ticket[Out]{}, err
 	}
 	submitted, err := h.engine.inner().Service().Submit(ctx, request)
-	return h.Ticket(submitted.ID), err
+	if err != nil {
+		return Ticket[Out]{}, err
+	}
+	return h.Ticket(ID(submitted.ID.String())), nil
 }
 
 // Do queues a job and waits for its result. If ctx ends first, the job is cancelled.
@@ -78,15 +92,14 @@ func (h *Hook[In, Out]) SubmitBatch(ctx context.Context, inputs iter.Seq[In], ea
 				if each != nil {
 					options = each(input)
 				}
-				request, err := h.request(input, options)
-				if request.IdempotencyKey != "" {
-					err = errors.New("the jobs of a batch take no IdempotencyKey")
-				}
-				if !yield(request.Options, err) {
+				if !yield(h.batched(input, options)) {
 					return
 				}
 			}
 		},
 	})
-	return h.engine.Batch(batch.ID), err
+	if err != nil {
+		return Batch{}, err
+	}
+	return h.engine.Batch(BatchID(batch.ID.String())), nil
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"reflect"
 
+	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/service"
 )
 
@@ -27,8 +28,8 @@ var ErrCancelled = errors.New("cancelled")
 type JobError struct{ Status Status }
 
 func (e *JobError) Error() string {
-	if e.Status.State == Failed && e.Status.Error != nil {
-		return fmt.Sprintf("job %s of %s failed: %s", e.Status.ID, e.Status.Hook, *e.Status.Error)
+	if e.Status.State == Failed {
+		return fmt.Sprintf("job %s of %s failed: %s", e.Status.ID, e.Status.Hook, e.Status.Error)
 	}
 	return fmt.Sprintf("job %s of %s was %s", e.Status.ID, e.Status.Hook, e.Status.State)
 }
@@ -40,7 +41,7 @@ func (e *JobError) Is(target error) bool {
 
 // Wait returns the job's result, or a [*JobError]. If ctx ends first, the job goes on.
 func (t Ticket[Out]) Wait(ctx context.Context) (result Out, err error) {
-	status, err := t.engine.inner().Service().Wait(ctx, t.ID)
+	status, err := t.ask(ctx, t.engine.inner().Service().Wait)
 	if err != nil {
 		return result, err
 	}
@@ -53,7 +54,19 @@ func (t Ticket[Out]) Wait(ctx context.Context) (result Out, err error) {
 
 // Status is the job as it stands.
 func (t Ticket[Out]) Status(ctx context.Context) (Status, error) {
-	return t.engine.inner().Service().Job(ctx, t.ID)
+	return t.ask(ctx, t.engine.inner().Service().Job)
+}
+
+func (t Ticket[Out]) ask(ctx context.Context, question func(context.Context, job.ID) (job.Job, error)) (Status, error) {
+	id, err := job.ParseID(string(t.ID))
+	if err != nil {
+		return Status{}, err
+	}
+	answer, err := question(ctx, id)
+	if err != nil {
+		return Status{}, err
+	}
+	return statusOf(answer), nil
 }
 
 // Cancel stops the job for good.
@@ -64,8 +77,16 @@ func (t Ticket[Out]) Cancel(ctx context.Context) error {
 
 // Watch yields the job's state and progress as they change, at most ten times a second, until it has ended.
 func (t Ticket[Out]) Watch(ctx context.Context) iter.Seq2[Status, error] {
-	return watch(ctx, t.engine, service.WatchRequest{Jobs: []ID{t.ID}},
-		func(u *service.Update) []Status { return u.Jobs }, func(s Status) State { return s.State })
+	id, err := job.ParseID(string(t.ID))
+	if err != nil {
+		return failure[Status](err)
+	}
+	return watch(ctx, t.engine, service.WatchRequest{Jobs: []job.ID{id}}, func(u *service.Update) (*Status, job.State) {
+		if len(u.Jobs) == 0 {
+			return nil, ""
+		}
+		return new(statusOf(u.Jobs[0])), u.Jobs[0].State
+	})
 }
 
 // Batch stands for the jobs of one SubmitBatch. [Filter] selects them by its ID.
@@ -79,18 +100,33 @@ func (e *Engine) Batch(id BatchID) Batch { return Batch{ID: id, engine: e} }
 
 // Wait returns once every job and follow-up has ended, however it ended. If ctx ends first, they go on.
 func (b Batch) Wait(ctx context.Context) (BatchStatus, error) {
-	return b.engine.inner().WaitBatch(ctx, b.ID)
+	id, err := job.ParseBatchID(string(b.ID))
+	if err != nil {
+		return BatchStatus{}, err
+	}
+	ended, err := b.engine.inner().WaitBatch(ctx, id)
+	if err != nil {
+		return BatchStatus{}, err
+	}
+	return batchStatusOf(ended), nil
 }
 
 // Watch yields the batch's counts, at most ten times a second, until it has ended.
 func (b Batch) Watch(ctx context.Context) iter.Seq2[BatchStatus, error] {
-	return watch(ctx, b.engine, service.WatchRequest{Batches: []BatchID{b.ID}},
-		func(u *service.Update) []BatchStatus { return u.Batches }, func(s BatchStatus) State { return s.State })
+	id, err := job.ParseBatchID(string(b.ID))
+	if err != nil {
+		return failure[BatchStatus](err)
+	}
+	return watch(ctx, b.engine, service.WatchRequest{Batches: []job.BatchID{id}}, func(u *service.Update) (*BatchStatus, job.State) {
+		if len(u.Batches) == 0 {
+			return nil, ""
+		}
+		return new(batchStatusOf(u.Batches[0])), u.Batches[0].State
+	})
 }
 
-func watch[T any](
-	ctx context.Context, e *Engine, request service.WatchRequest, pick func(*service.Update) []T, state func(T) State,
-) iter.Seq2[T, error] {
+// watch follows one job or batch. find gives nil for an update that says nothing of it.
+func watch[T any](ctx context.Context, e *Engine, request service.WatchRequest, find func(*service.Update) (*T, job.State)) iter.Seq2[T, error] {
 	request.Only = true
 	return func(yield func(T, error) bool) {
 		var none, last T
@@ -102,13 +138,16 @@ func watch[T any](
 				yield(none, err)
 				return
 			}
-			for _, latest := range pick(update) {
-				if !reflect.DeepEqual(latest, last) && !yield(latest, nil) || state(latest).Ended() {
+			if latest, state := find(update); latest != nil && !reflect.DeepEqual(*latest, last) {
+				if last = *latest; !yield(last, nil) || state.Ended() {
 					return
 				}
-				last = latest
 			}
 		}
 		yield(none, ctx.Err())
 	}
+}
+
+func failure[T any](err error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) { yield(*new(T), err) }
 }

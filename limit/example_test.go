@@ -81,3 +81,47 @@ func ExampleQueue_Transport() {
 	fmt.Println(response.Status, string(body), calls.Load())
 	// Output: 200 OK stored 2
 }
+
+// Each tenant has one request in flight at most, and none waits for another tenant.
+func ExampleWith() {
+	provider := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer provider.Close()
+	queue, err := limit.New(limit.Limits{Concurrency: 10, PerKey: limit.KeyLimits{Concurrency: 1}})
+	if err != nil {
+		panic(err)
+	}
+	client := &http.Client{Transport: queue.Transport(nil)}
+
+	ctx := limit.With(context.Background(), limit.Key("tenant-7"))
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, provider.URL, nil)
+	if err != nil {
+		panic(err)
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		panic(err)
+	}
+	defer response.Body.Close()
+	fmt.Println(response.Status)
+	// Output: 200 OK
+}
+
+// An empty account holds the queue. Once it is topped up, there is no need to wait for the next probe.
+func ExampleQueue_Resume() {
+	queue, err := limit.New(limit.Limits{Concurrency: 10})
+	if err != nil {
+		panic(err)
+	}
+	ctx, giveUp := context.WithCancel(context.Background())
+	_, _ = limit.Do(ctx, queue, func(context.Context) (string, error) {
+		giveUp()
+		return "", retry.Blocked(errors.New("no credit is left"))
+	})
+	fmt.Println(queue.Status().Why)
+
+	queue.Resume()
+	fmt.Println(queue.Status().Held, queue.SetLimits(limit.Limits{Concurrency: 2}))
+	// Output:
+	// the provider has blocked the account: no credit is left
+	// false <nil>
+}

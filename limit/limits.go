@@ -6,11 +6,7 @@
 // waits for the queue's limits; failures get their verdict from package retry.
 package limit
 
-import (
-	"time"
-
-	"github.com/ecluse/ecluse/internal/gate"
-)
+import "time"
 
 // Limits are what a queue may never exceed. The zero value limits nothing.
 type Limits struct {
@@ -29,13 +25,17 @@ type Limits struct {
 	Adaptive bool
 }
 
-// Rate allows Count units in any window of length Per:
-//
-//	limit.Rate{Count: 500, Per: time.Minute}
-type Rate = gate.Rate
+// Rate allows Count units in any window of length Per.
+type Rate struct {
+	Count int64
+	Per   time.Duration
+}
 
-// KeyLimits bound the calls that share a key, by their Concurrency and MinDelay.
-type KeyLimits = gate.KeyLimits
+// KeyLimits bound the calls that share a key. Zero is no limit.
+type KeyLimits struct {
+	Concurrency int
+	MinDelay    time.Duration
+}
 
 // Status is a queue at one moment.
 type Status struct {

@@ -1,11 +1,12 @@
 package limit
 
 import (
-	"slices"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/backoff"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -36,7 +37,7 @@ func New(limits Limits, opts ...Option) (*Queue, error) {
 		created:  time.Now(),
 		lanes:    map[string]*lane{},
 	}
-	if err := q.SetLimits(limits); err != nil {
+	if err := errors.Join(q.SetLimits(limits), backoff.Check(q.defaults.policy)); err != nil {
 		return nil, err
 	}
 	return q, nil
@@ -44,13 +45,13 @@ func New(limits Limits, opts ...Option) (*Queue, error) {
 
 // SetLimits changes the limits at once. Earlier starts count against the new ones.
 func (q *Queue) SetLimits(limits Limits) error {
-	limits.Rates, limits.Budgets = slices.Clone(limits.Rates), slices.Clone(limits.Budgets)
-	if err := gate.Limits(limits).Check(); err != nil {
+	next := gate.LimitsOf(limits)
+	if err := next.Check(); err != nil {
 		return err
 	}
 	q.change(func() {
-		q.state.Retune(q.limits, gate.Limits(limits))
-		q.limits = gate.Limits(limits)
+		q.state.Retune(q.limits, next)
+		q.limits = next
 		for _, l := range q.lanes {
 			q.review(l)
 		}
@@ -60,9 +61,6 @@ func (q *Queue) SetLimits(limits Limits) error {
 
 // Resume lifts a provider's pause, and a hold.
 func (q *Queue) Resume() { q.change(q.state.Resume) }
-
-// Forget drops what an adaptive queue has learned.
-func (q *Queue) Forget() { q.change(q.state.Forget) }
 
 // Status describes the queue as it is now.
 func (q *Queue) Status() Status {

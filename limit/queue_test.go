@@ -14,6 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/limit"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -183,6 +184,18 @@ func TestImpossibleLimitsAndCostsAreRefused(t *testing.T) {
 			b.Errorf("got %v", err)
 		}
 	})
+}
+
+// Such a policy has no backoff, so it would call a provider that refuses in a tight loop.
+func TestAHalfFilledPolicyIsRefused(t *testing.T) {
+	halfFilled := limit.Retry(retry.Policy{Attempts: 5})
+	_, atNew := limit.New(limit.Limits{}, halfFilled)
+	_, atDo := limit.Do(t.Context(), must.Get(limit.New(limit.Limits{})), func(context.Context) (int, error) { return 0, nil }, halfFilled)
+	for _, err := range []error{atNew, atDo} {
+		if err == nil || !strings.Contains(err.Error(), "start from retry.Default()") {
+			t.Errorf("got %v", err)
+		}
+	}
 }
 
 func TestAnOutageIsProbedByFreshCalls(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/backoff"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/paced"
 	"github.com/ecluse/ecluse/internal/pause"
@@ -25,6 +26,9 @@ type ticket struct {
 }
 
 func (q *Queue) ticket(o options) (*ticket, error) {
+	if err := backoff.Check(o.policy); err != nil {
+		return nil, err
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return &ticket{queue: q, key: o.key, priority: o.priority}, q.limits.Fits(o.cost)

@@ -12,10 +12,10 @@ import (
 	"github.com/ecluse/ecluse/internal/provider/wire"
 )
 
-// JudgeResponse gives an HTTP reply its verdict, from its status, its headers and
-// the error codes in body, for which the first 64 KiB are enough. It returns nil
-// for a status from 200 to 299, and does not touch response.Body.
-func JudgeResponse(response *http.Response, body []byte) *Error {
+// JudgeResponse turns an HTTP reply into an error that is marked with its verdict,
+// or into nil for a status from 200 to 299. It reads the status, the headers and the
+// error codes in body, for which the first 64 KiB are enough, and not response.Body.
+func JudgeResponse(response *http.Response, body []byte) error {
 	if response.StatusCode >= 200 && response.StatusCode < 300 {
 		return nil
 	}

@@ -25,7 +25,7 @@ func judge(status int, headers, body string) *retry.Error {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
 		response.Header.Add(name, value)
 	}
-	return retry.JudgeResponse(response, []byte(body))
+	return retry.Judge(retry.JudgeResponse(response, []byte(body)))
 }
 
 // The clock reads midnight on 1 January 2000, UTC, which is 946684800.
@@ -44,8 +44,8 @@ var replies = []struct {
 	{"a date", 429, "Retry-After: Sat, 01 Jan 2000 00:00:30 GMT", "", throttled, 30 * sec, ""},
 	{"a date on another clock", 429, "Date: Wed, 21 Oct 2015 07:27:00 GMT\nRetry-After: Wed, 21 Oct 2015 07:28:00 GMT", "", throttled, 60 * sec, ""},
 	{"a past date", 429, "Retry-After: Fri, 31 Dec 1999 00:00:00 GMT", "", throttled, 0, ""},
-	{"an absurd wait", 429, "Retry-After: 99999999", "", throttled, 24 * time.Hour, "cut to 24h"},
-	{"an overflowing wait", 429, "Retry-After: 1e300", "", throttled, 24 * time.Hour, "cut to 24h"},
+	{"an absurd wait", 429, "Retry-After: 99999999", "", throttled, 24 * time.Hour, "cut to 1d"},
+	{"an overflowing wait", 429, "Retry-After: 1e300", "", throttled, 24 * time.Hour, "cut to 1d"},
 	{"a negative wait", 429, "Retry-After: -5", "", throttled, 0, `ignored the Retry-After "-5"`},
 	{"a malformed wait", 429, "Retry-After: NaN", "", throttled, 0, `"NaN"`},
 	{"IETF", 429, `RateLimit: "burst";r=0;t=30, "daily";r=5;t=9000`, "", throttled, 30 * sec, ""},

@@ -46,37 +46,3 @@ func TestBackoffStaysWithinItsJitterAndItsCap(t *testing.T) {
 		}
 	}
 }
-
-func TestWhichAttemptsCount(t *testing.T) {
-	impatient := retry.Default()
-	impatient.Patience = 0
-	const endless = 100
-	for name, c := range map[string]struct {
-		policy   retry.Policy
-		failure  retry.Error
-		attempts int
-	}{
-		"permanent":               {retry.Default(), retry.Error{Verdict: permanent}, 1},
-		"transient":               {retry.Default(), retry.Error{Verdict: transient}, 3},
-		"throttled past patience": {retry.Default(), retry.Error{Verdict: throttled}, 11 + 3},
-		"throttled, no patience":  {impatient, retry.Error{Verdict: throttled}, 3},
-		"a guess":                 {retry.Default(), retry.Error{Verdict: throttled, Guessed: true}, 3},
-		"blocked":                 {retry.Default(), retry.Error{Verdict: blocked}, endless},
-	} {
-		var history retry.History
-		now := time.Now()
-		for again := true; again && history.Failures < endless; now = now.Add(time.Minute) {
-			_, again = c.policy.Next(&history, &c.failure, now)
-		}
-		if history.Failures != c.attempts {
-			t.Errorf("%s: %d attempts a minute apart, want %d", name, history.Failures, c.attempts)
-		}
-	}
-}
-
-func TestAProvidersWaitIsNotCapped(t *testing.T) {
-	failure := retry.Judge(retry.Throttled(nil, 300*sec))
-	if wait, _ := retry.Default().Next(new(retry.History), failure, time.Now()); wait != 300*sec {
-		t.Errorf("waits %s", wait)
-	}
-}

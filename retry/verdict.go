@@ -28,9 +28,11 @@ type Error struct {
 	Kind string
 	// After is the wait that the provider asked for, or zero.
 	After time.Duration
-	// Guessed marks a verdict read from free text. Its attempt always counts.
+	// Guessed marks a verdict that may be wrong, as one read from free text may
+	// be. Its attempt always counts.
 	Guessed bool
-	Err     error
+	// Err is what went wrong.
+	Err error
 }
 
 func (e *Error) Error() string {

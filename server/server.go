@@ -26,13 +26,14 @@ func New(engine *ecluse.Engine, adminToken string) (*Handler, error) {
 	if len(adminToken) < minTokenBytes {
 		return nil, errors.New("the admin token needs at least 16 characters: crypto/rand.Text makes a good one")
 	}
-	service := (*embedded.Engine)(engine).Service()
+	service := embedded.Behind(engine).Service()
 	return &Handler{httpapi.New(httpapi.Options{
 		Service: service, Authenticator: access.WithAdmin(service, adminToken), Healthy: service.Healthy,
 		Mounts: map[string]http.Handler{"/": console.Handler()},
 	})}, nil
 }
 
+// ServeHTTP implements http.Handler.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.api.ServeHTTP(w, r) }
 
 // Drain answers those who wait, closes the sockets and refuses further calls,

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/backoff"
 	"github.com/ecluse/ecluse/internal/calendar"
 	"github.com/ecluse/ecluse/internal/core"
 	"github.com/ecluse/ecluse/internal/engine"
@@ -39,8 +40,7 @@ func (c Config) retention() core.Retention {
 	return core.Retention{Folder: c.Archive, Keep: func() map[string]time.Duration { return keeps }}
 }
 
-// Engine has no exported field, so that package ecluse can define its own
-// type on it, and package server can convert that back.
+// Engine is what an ecluse.Engine stands on.
 type Engine struct {
 	project string
 	service *Service
@@ -49,6 +49,17 @@ type Engine struct {
 	declaring       sync.Mutex
 	defaultDeclared bool
 }
+
+// Hidden holds an engine, and adds no exported name to the public type that embeds it.
+type Hidden struct{ engine *Engine }
+
+// Hide wraps an engine.
+func Hide(e *Engine) Hidden { return Hidden{e} }
+
+// Behind returns the engine of a value that embeds Hidden.
+func Behind(public interface{ reveal() *Engine }) *Engine { return public.reveal() }
+
+func (h Hidden) reveal() *Engine { return h.engine }
 
 // Hook is a hook as a program declares it. Its Queue is a name within the project, or empty.
 type Hook struct {
@@ -104,8 +115,11 @@ func (e *Engine) DeclareQueue(ctx context.Context, name string, limits gate.Limi
 
 // DeclareHook stores a hook and its schedule, or the lack of one.
 func (e *Engine) DeclareHook(ctx context.Context, name string, hook Hook) error {
-	if err := errors.Join(job.CheckName(name), check(hook)); err != nil {
+	if err := errors.Join(job.CheckName(name), backoff.Check(hook.Retry)); err != nil {
 		return err
+	}
+	if hook.Timeout < 0 {
+		return problem.New(problem.Invalid, "a timeout cannot be negative")
 	}
 	e.declaring.Lock()
 	defer e.declaring.Unlock()
@@ -135,18 +149,6 @@ func (e *Engine) DeclareHook(ctx context.Context, name string, hook Hook) error 
 		e.hooks.Store(&hooks)
 	}
 	return err
-}
-
-func check(hook Hook) error {
-	switch policy := hook.Retry; {
-	case hook.Timeout < 0:
-		return problem.New(problem.Invalid, "a timeout cannot be negative")
-	case policy.Attempts < 1 || policy.Multiplier < 1 || policy.Max < policy.Base || policy.Jitter < 0 || policy.Jitter > 1:
-		return problem.New(problem.Invalid, "a retry policy needs Attempts and Multiplier of at least 1, "+
-			"Max of at least Base, and Jitter from 0 to 1: start from retry.Default()")
-	default:
-		return nil
-	}
 }
 
 // WaitBatch returns a batch once it has ended.

@@ -111,7 +111,7 @@ func (tx *Tx) judge(lane *store.Lane, end *ending) job.Step {
 	// An interruption uses up no attempt, but `attempts: 1` means at most once.
 	wait, again := time.Duration(0), policy.Attempts > 1
 	if !end.interrupted {
-		wait, again = policy.Next(&memo.History, end.failure, end.at)
+		wait, again = memo.History.Next(policy, end.failure, end.at)
 	}
 	if !again {
 		return job.Fail

@@ -39,6 +39,36 @@ type KeyLimits struct {
 	MinDelay    time.Duration `json:"min_delay,omitempty"`
 }
 
+// LimitsOf copies the Limits of package limit, which has types of its own so that
+// its reference shows their fields.
+func LimitsOf[
+	R ~struct {
+		Count int64
+		Per   time.Duration
+	},
+	K ~struct {
+		Concurrency int
+		MinDelay    time.Duration
+	},
+](public struct {
+	Concurrency    int
+	MinDelay       time.Duration
+	Rates, Budgets []R
+	PerKey         K
+	Adaptive       bool
+}) Limits {
+	rates := func(public []R) (copied []Rate) {
+		for _, rate := range public {
+			copied = append(copied, Rate(rate))
+		}
+		return copied
+	}
+	return Limits{
+		Concurrency: public.Concurrency, MinDelay: public.MinDelay, Rates: rates(public.Rates),
+		Budgets: rates(public.Budgets), PerKey: KeyLimits(public.PerKey), Adaptive: public.Adaptive,
+	}
+}
+
 // Fits returns an error when no budget window could ever hold the cost.
 func (l Limits) Fits(cost int64) error {
 	if cost < 0 {

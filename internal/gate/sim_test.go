@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/backoff"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -41,7 +42,7 @@ func (o outcome) loss() float64 { return 100 - o.used + o.refusals }
 
 type simJob struct {
 	id, tokens int64
-	history    retry.History
+	history    backoff.History
 }
 
 // event is a reply that arrives, or without one a job that comes due.
@@ -195,7 +196,7 @@ func (s *simulation) end(job *simJob, reply gate.Reply) {
 	policy := retry.Default()
 	jitter := policy.Jitter * s.random.Float64()
 	policy.Jitter = 0
-	wait, again := policy.Next(&job.history, failure, epoch.Add(s.now))
+	wait, again := job.history.Next(policy, failure, epoch.Add(s.now))
 	if !again {
 		s.failed++
 		return

@@ -67,7 +67,7 @@ func (c Client) post(ctx context.Context, path string, cost int, question, answe
 	}
 	defer response.Body.Close()
 	reply, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
-	if failure := retry.JudgeResponse(response, reply); failure != nil {
+	if failure := retry.Judge(retry.JudgeResponse(response, reply)); failure != nil {
 		if failure.Verdict == retry.VerdictThrottled {
 			// The gateway's queue has had its patience. The job's own queue has no cause to pause.
 			failure.Verdict = retry.VerdictTransient

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/backoff"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/pause"
 	"github.com/ecluse/ecluse/internal/provider"
@@ -34,7 +35,7 @@ type Call struct {
 	policy  retry.Policy
 	cost    int64
 	id      int64
-	history retry.History
+	history backoff.History
 	failure *retry.Error
 	due     time.Time
 }
@@ -75,7 +76,7 @@ func (c *Call) Reply(failure *retry.Error) gate.Reply {
 // Again records a failure, and reports whether the policy allows another attempt.
 func (c *Call) Again(failure *retry.Error) bool {
 	now := time.Now()
-	wait, again := c.policy.Next(&c.history, failure, now)
+	wait, again := c.history.Next(c.policy, failure, now)
 	c.failure, c.due = failure, now.Add(wait)
 	return again
 }

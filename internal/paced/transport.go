@@ -73,7 +73,7 @@ func (t Transport) attempt(call *Call, permit Permit, out *outgoing) (_ *http.Re
 	}
 	var failure *retry.Error
 	if response.StatusCode >= http.StatusBadRequest {
-		failure = retry.JudgeResponse(response, peek(response))
+		failure = retry.Judge(retry.JudgeResponse(response, peek(response)))
 	}
 	slot.reply = call.Reply(failure)
 	slot.reply.Quotas = provider.Quotas(response.Header, time.Now())

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/backoff"
 	"github.com/ecluse/ecluse/internal/job"
-	"github.com/ecluse/ecluse/retry"
 )
 
 // Record is a job as it is stored.
@@ -45,7 +45,7 @@ type Traits struct {
 
 // Memo is what a job's attempts leave behind.
 type Memo struct {
-	History    retry.History   `json:"history,omitzero"`
+	History    backoff.History `json:"history,omitzero"`
 	Progress   job.Progress    `json:"progress,omitzero"`
 	Checkpoint json.RawMessage `json:"checkpoint,omitempty"`
 	// Counts are the job's totals. The next attempt starts from Kept, which are

@@ -135,7 +135,7 @@ func refusal(response *http.Response, attempt job.Attempt, masker secret.Masker)
 	if len(body) > 0 {
 		_, _ = fmt.Fprintf(attempt.Log(), "%s\n", body)
 	}
-	failure := retry.JudgeResponse(response, body)
+	failure := retry.Judge(retry.JudgeResponse(response, body))
 	if response.StatusCode/100 == 3 {
 		failure.Err = fmt.Errorf("%w; redirects are not followed, so use the final address", failure.Err)
 	}
