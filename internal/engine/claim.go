@@ -24,7 +24,7 @@ func (d *dispatch) claimJobs() {
 	}
 	for d.free() > 0 && tx.Err() == nil {
 		// The more jobs have been put aside, the more lanes it may take to fill a slot.
-		lanes, next := tx.LanesInTurn(d.queue.Name, min(d.free()+d.deferred, lanesAtOnce), d.wanted)
+		lanes, next := tx.LanesInTurn(d.queue.Name, min(d.free()+d.deferred+1, lanesAtOnce), d.wanted)
 		if len(lanes) == 0 {
 			d.lookAgain(next)
 			return
@@ -33,6 +33,7 @@ func (d *dispatch) claimJobs() {
 			return
 		}
 		lanes = slices.DeleteFunc(lanes, func(lane *store.Lane) bool { return lane.Rank < lanes[0].Rank })
+		d.contested = d.contested || len(lanes) > 1
 		share := 1
 		if !d.paced {
 			share = max(1, d.free()/len(lanes))
@@ -100,7 +101,7 @@ func (d *dispatch) serve(lane *store.Lane, share int) bool {
 			return len(d.granted) == goal
 		}
 		if len(records) < page {
-			lane.Reached, lane.ReadyAt = lane.LastJob, tx.FirstDue(lane.ID)
+			lane.Reached, lane.ReadyAt = lane.LastJob, tx.FirstDue(lane)
 			break
 		}
 	}
@@ -175,6 +176,9 @@ func (d *dispatch) claim(lane *store.Lane, records []*store.Record) {
 			ticket: ticket{lock: d.lock, cost: r.Cost}, record: *r, lane: key, hook: hook, gapped: gapped && r.Line != "",
 		})
 	}
-	lane.Turn = tx.NewID()
+	// Moving a lane costs a write to an index, and one that is alone has nobody to go behind.
+	if d.contested {
+		lane.Turn = tx.NewID()
+	}
 	tx.Run(tx.engine.node, records, gapped)
 }

@@ -30,6 +30,8 @@ type dispatch struct {
 	granted []passenger
 	// deferred counts the jobs that were put aside.
 	deferred int
+	// contested is set once two lanes of one rank have had jobs due.
+	contested bool
 	// alarm is when to look at the queue again.
 	alarm time.Time
 }

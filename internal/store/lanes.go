@@ -53,11 +53,6 @@ type Lane struct {
 	dirty bool
 }
 
-type savedLane struct {
-	queue string
-	LaneState
-}
-
 // LaneState is where a lane stands.
 type LaneState struct {
 	// Hidden is set until the lane's batch counts.
@@ -66,6 +61,10 @@ type LaneState struct {
 	// LastJob, are queued and untouched, unless Holes is set.
 	Reached, LastJob job.ID
 	Holes            bool
+	// ceiling is at least LastJob. It rises in leaps.
+	ceiling job.ID
+	// waiting counts its rows in the table of that name.
+	waiting int64
 	// ReadyAt is no later than the first time at which one of its jobs is due.
 	ReadyAt time.Time
 	// Turn is when the lane was last served.
@@ -84,7 +83,8 @@ func (l *LaneState) Wake(due time.Time) {
 }
 
 const laneColumns = `id, project, hook, "trigger", queue, rank, batch, root, aside, depth, hidden, reached, last_job,
-	holes, ready_at, turn, continued, queued, running, succeeded, failed, cancelled, attempts, throttled, cost, counts`
+	holes, ready_at, turn, continued, waiting, queued, running, succeeded, failed, cancelled,
+	attempts, throttled, cost, counts, ceiling`
 
 const selectLanes = "SELECT " + laneColumns + ", queued + running + succeeded + failed + cancelled FROM lanes "
 
@@ -92,8 +92,8 @@ func (l *Lane) fields() []any {
 	return []any{
 		integer(&l.ID), &l.Project, &l.Hook, (*string)(&l.Trigger), &l.Queue, integer(&l.Rank), integer(&l.Batch),
 		&l.Root, &l.Aside, integer(&l.Depth), &l.Hidden, integer(&l.Reached), integer(&l.LastJob), &l.Holes,
-		moment(&l.ReadyAt), &l.Turn, &l.Continued, &l.Queued, &l.Running, &l.Succeeded, &l.Failed, &l.Cancelled,
-		&l.Usage.Attempts, &l.Usage.Throttled, &l.Usage.Cost, decoded(&l.Counts), &l.Total,
+		moment(&l.ReadyAt), &l.Turn, &l.Continued, &l.waiting, &l.Queued, &l.Running, &l.Succeeded, &l.Failed, &l.Cancelled,
+		&l.Usage.Attempts, &l.Usage.Throttled, &l.Usage.Cost, decoded(&l.Counts), integer(&l.ceiling), &l.Total,
 	}
 }
 
@@ -108,7 +108,7 @@ func (v *View) BatchLanes(batch job.BatchID) []Lane {
 
 // OpenLanes lists the lanes of a queue that have unfinished jobs.
 func (v *View) OpenLanes(queue string) []Lane {
-	return v.lanesWhere("queue = ? AND queued + running > 0", queue)
+	return v.lanesWhere("queue = ? AND busy", queue)
 }
 
 // Backlogs counts the unfinished jobs of each queue that has any.
@@ -118,7 +118,7 @@ func (v *View) backlogsBy(group string) map[string]job.Tally {
 	backlogs := map[string]job.Tally{}
 	var name string
 	var tally job.Tally
-	v.scan("SELECT "+group+", sum(queued), sum(running) FROM lanes WHERE queued + running > 0 AND NOT hidden GROUP BY 1",
+	v.scan("SELECT "+group+", sum(queued), sum(running) FROM lanes WHERE busy AND NOT hidden GROUP BY 1",
 		nil, []any{&name, &tally.Queued, &tally.Running}, func() bool {
 			backlogs[name] = tally
 			return true

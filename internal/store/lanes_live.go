@@ -7,34 +7,6 @@ import (
 	"time"
 )
 
-func (tx *Tx) saveLanes() {
-	var changed rows
-	for _, l := range tx.dirtyLanes {
-		if l.Queued == 0 {
-			l.Reached, l.Holes, l.ReadyAt = l.LastJob, false, Never()
-		}
-		state := savedLane{l.Queue, l.LaneState}
-		if state == l.saved {
-			continue
-		}
-		l.saved = state
-		var counts []byte
-		if len(l.Counts) > 0 {
-			counts = tx.encode(l.Counts)
-		}
-		changed.add(int64(l.ID), l.Project, l.Hook, string(l.Trigger), l.Queue, int64(l.Rank), int64(l.Batch), l.Root,
-			l.Aside, int64(l.Depth), l.Hidden, int64(l.Reached), int64(l.LastJob), l.Holes, stamp(l.ReadyAt), l.Turn,
-			l.Continued, l.Queued, l.Running, l.Succeeded, l.Failed, l.Cancelled,
-			l.Usage.Attempts, l.Usage.Throttled, l.Usage.Cost, counts)
-	}
-	tx.send("INSERT INTO lanes ("+laneColumns+`) {rows} ON CONFLICT (id) DO UPDATE SET
-		queue = excluded.queue, hidden = excluded.hidden, reached = excluded.reached, last_job = excluded.last_job,
-		holes = excluded.holes, ready_at = excluded.ready_at, turn = excluded.turn, continued = excluded.continued,
-		queued = excluded.queued, running = excluded.running, succeeded = excluded.succeeded,
-		failed = excluded.failed, cancelled = excluded.cancelled, attempts = excluded.attempts,
-		throttled = excluded.throttled, cost = excluded.cost, counts = excluded.counts`, changed)
-}
-
 // known returns the one copy of a lane that the transaction works on.
 func (tx *Tx) known(read Lane) *Lane {
 	if tx.lanes[read.ID] == nil {
@@ -123,7 +95,7 @@ func (tx *Tx) dueLanes(queue string, after, page int) (ids []LaneID, soonest tim
 	var id LaneID
 	var readyAt time.Time
 	read, soonest := 0, Never()
-	tx.scan(`SELECT id, ready_at FROM lanes WHERE queue = ? AND queued + running > 0
+	tx.scan(`SELECT id, ready_at FROM lanes WHERE queue = ? AND busy
 		AND ready_at < ? ORDER BY rank DESC, turn LIMIT ? OFFSET ?`, []any{queue, stamp(Never()), page, after},
 		[]any{integer(&id), moment(&readyAt)}, func() bool {
 			if read++; !readyAt.After(tx.Now) {

@@ -14,6 +14,9 @@ const untouched = `(SELECT 1 FROM outcomes o WHERE o.id = j.id) IS NULL
 
 // Due returns a lane's waiting jobs that have come due, longest due first.
 func (tx *Tx) Due(lane *Lane, limit int) []Record {
+	if lane.waiting == 0 {
+		return nil
+	}
 	return tx.queued(lane, limit, true, `SELECT j.id, j.traits, j.input, j.origin, w.attempts, w.memo
 		FROM waiting w JOIN jobs j ON j.id = w.id WHERE w.lane = ? AND w.due <= ? ORDER BY w.due, w.id LIMIT ?`, stamp(tx.Now))
 }
@@ -50,9 +53,11 @@ func (tx *Tx) queued(lane *Lane, limit int, waiting bool, query string, bound in
 }
 
 // FirstDue is when the first of a lane's waiting jobs is due.
-func (v *View) FirstDue(lane LaneID) time.Time {
+func (tx *Tx) FirstDue(lane *Lane) time.Time {
 	due := Never()
-	v.one("SELECT due FROM waiting WHERE lane = ? ORDER BY due LIMIT 1", []any{int64(lane)}, moment(&due))
+	if lane.waiting > 0 {
+		tx.one("SELECT due FROM waiting WHERE lane = ? ORDER BY due LIMIT 1", []any{int64(lane.ID)}, moment(&due))
+	}
 	return due
 }
 
@@ -62,6 +67,7 @@ func (tx *Tx) Lift(records []*Record) {
 	var waiting, running rows
 	for _, r := range records {
 		if r.Waiting {
+			tx.Lane(r.Lane).waiting--
 			waiting.add(int64(r.ID))
 		} else if r.State != job.Queued {
 			running.add(int64(r.ID))
@@ -75,7 +81,9 @@ func (tx *Tx) Lift(records []*Record) {
 func (tx *Tx) Wait(records []*Record) {
 	var table rows
 	for _, r := range records {
-		tx.Lane(r.Lane).Wake(r.Due)
+		lane := tx.Lane(r.Lane)
+		lane.waiting++
+		lane.Wake(r.Due)
 		table.add(int64(r.ID), int64(r.Lane), stamp(r.Due), r.Line, int64(r.Attempts), optional(tx.View, r.Memo))
 	}
 	tx.send("INSERT INTO waiting (id, lane, due, line, attempts, memo) {rows}", table)

@@ -52,12 +52,12 @@ func (l *Lane) Within(f job.Filter) bool {
 		(!f.NoCleanUps || !l.Trigger.CleansUp())
 }
 
-// lanesWithin visits the lanes that a filter could select from, those with the
-// newest jobs first, until visit returns false.
+// lanesWithin visits the lanes that a filter could select from, highest
+// ceiling first, until visit returns false.
 func (v *View) lanesWithin(f job.Filter, visit func(*Lane) bool) {
 	const page = 128
 	from, before := bounds(f)
-	where := conditions{}.and("NOT hidden AND last_job >= ? AND id < ?", from, before).
+	where := conditions{}.and("NOT hidden AND ceiling >= ? AND id < ?", from, before).
 		ifSet("project = ?", f.Project).ifSet("hook = ?", f.Hook).ifSet(`"trigger" = ?`, string(f.Trigger))
 	if f.Batch != 0 {
 		where = where.and("batch = ?", int64(f.Batch))
@@ -69,8 +69,10 @@ func (v *View) lanesWithin(f job.Filter, visit func(*Lane) bool) {
 		}
 		tallies = append(tallies, string(state))
 	}
-	for last := int64(math.MaxInt64); ; {
-		rest := where.and(strings.Join(tallies, " + ")+" > 0 AND last_job < ? ORDER BY last_job DESC LIMIT ?", last, page)
+	where = where.and(strings.Join(tallies, " + ") + " > 0")
+	for ceiling, id := job.ID(math.MaxInt64), LaneID(0); ; {
+		rest := where.and("ceiling <= ? AND (ceiling < ? OR id < ?) ORDER BY ceiling DESC, id DESC LIMIT ?",
+			int64(ceiling), int64(ceiling), int64(id), page)
 		lanes := v.lanesWhere(rest.text, rest.args...)
 		for i := range lanes {
 			if lanes[i].Within(f) && !visit(&lanes[i]) {
@@ -80,7 +82,7 @@ func (v *View) lanesWithin(f job.Filter, visit func(*Lane) bool) {
 		if len(lanes) < page {
 			return
 		}
-		last = int64(lanes[page-1].LastJob)
+		ceiling, id = lanes[page-1].ceiling, lanes[page-1].ID
 	}
 }
 
@@ -131,7 +133,7 @@ func (v *View) Select(f job.Filter, limit int) (ids []job.ID) {
 	}
 	v.lanesWithin(f, func(lane *Lane) bool {
 		if len(ids) == limit && lane.LastJob < ids[limit-1] {
-			return false
+			return lane.ceiling >= ids[limit-1]
 		}
 		for _, state := range wanted {
 			if state != "" && lane.In(state) == 0 {

@@ -59,6 +59,7 @@ CREATE TABLE lanes (
     ready_at  INTEGER NOT NULL,
     turn      INTEGER NOT NULL,
     continued BOOLEAN NOT NULL,
+    waiting   INTEGER NOT NULL,
     queued    INTEGER NOT NULL,
     running   INTEGER NOT NULL,
     succeeded INTEGER NOT NULL,
@@ -67,11 +68,14 @@ CREATE TABLE lanes (
     attempts  INTEGER NOT NULL,
     throttled INTEGER NOT NULL,
     cost      INTEGER NOT NULL,
-    counts    BLOB
+    counts    BLOB,
+    -- These two follow from the others but seldom change, which spares their indexes.
+    ceiling   INTEGER NOT NULL, -- no less than last_job
+    busy      BOOLEAN NOT NULL  -- queued + running > 0
 );
 CREATE INDEX lanes_by_batch ON lanes (batch, project, hook);
-CREATE INDEX lanes_by_last_job ON lanes (last_job);
-CREATE INDEX lanes_in_turn ON lanes (queue, rank DESC, turn) WHERE queued + running > 0;
+CREATE INDEX lanes_by_ceiling ON lanes (ceiling, id);
+CREATE INDEX lanes_in_turn ON lanes (queue, rank DESC, turn) WHERE busy;
 
 -- What was submitted, never updated. A job has a row in at most one of
 -- waiting, running and outcomes; with none, it is queued past its lane's reach.
