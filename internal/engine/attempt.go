@@ -113,7 +113,7 @@ func (a *attempt) Started() {
 			e.inbox.gaps = append(e.inbox.gaps, a)
 			e.nudge()
 		}
-		e.unlockAndLaunch()
+		e.mu.Unlock()
 		// Waking the others takes a while, which must not shorten the next gap.
 		a.lock.launched.Store(e.store.Now().UnixNano())
 	})

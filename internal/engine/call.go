@@ -82,7 +82,7 @@ func (c *call) wanted() bool { return !c.gone }
 func (c *call) launch() {
 	e := c.lock.engine
 	e.mu.Lock()
-	defer e.unlockAndLaunch()
+	defer e.mu.Unlock()
 	if c.lock.started(&c.ticket); c.gone {
 		c.end(gate.Reply{})
 	}

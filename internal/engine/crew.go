@@ -1,46 +1,39 @@
 package engine
 
-// The goroutines that make starts are kept while the engine is busy. A new one
-// must grow its stack, which costs a short job as much as storing its ending.
+import "sync"
 
-// unlockAndLaunch releases e.mu, and only then makes the starts that the locks
-// have admitted, since each begins by taking it.
-func (e *Engine) unlockAndLaunch() {
-	admitted := e.admitted
-	e.admitted = nil
-	e.mu.Unlock()
-	for _, p := range admitted {
-		e.assign(p.launch)
+// crew runs each task on a goroutine that has nothing else to do, yet makes no
+// more goroutines than there are tasks blocked. Whoever takes a task first
+// summons another for the rest, so a thousand short jobs share a few warm stacks.
+type crew struct {
+	mu    sync.Mutex
+	tasks []func()
+	// summoned is set while a goroutine is on its way to the tasks.
+	summoned bool
+}
+
+func (c *crew) assign(task func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.tasks = append(c.tasks, task)
+	c.summon()
+}
+
+func (c *crew) summon() {
+	if len(c.tasks) > 0 && !c.summoned {
+		c.summoned = true
+		go c.work()
 	}
 }
 
-// assign gives a task to an idle goroutine, or to a new one.
-func (e *Engine) assign(task func()) {
-	select {
-	case e.crew <- task:
-	default:
-		go e.work(task)
-	}
-}
-
-func (e *Engine) work(task func()) {
-	for task != nil {
+func (c *crew) work() {
+	c.mu.Lock()
+	for c.summoned = false; len(c.tasks) > 0; c.mu.Lock() {
+		task := c.tasks[0]
+		c.tasks[0], c.tasks = nil, c.tasks[1:]
+		c.summon()
+		c.mu.Unlock()
 		task()
-		select {
-		case task = <-e.crew:
-		case <-e.stopped:
-			return
-		}
 	}
-}
-
-// dismissCrew ends the goroutines that are idle.
-func (e *Engine) dismissCrew() {
-	for {
-		select {
-		case e.crew <- nil:
-		default:
-			return
-		}
-	}
+	c.mu.Unlock()
 }

@@ -53,14 +53,12 @@ type Engine struct {
 	wake    chan struct{}
 	hinted  chan struct{}
 	stopped chan struct{}
-	crew    chan func()
+	crew    crew
 	writer  writer
 
 	mu    sync.Mutex
 	inbox inbox
 	locks map[string]*lock
-	// admitted are to be launched as soon as mu is released.
-	admitted []passenger
 	// attempts are those claimed here whose endings are not yet stored.
 	attempts map[job.ID]*attempt
 	// reporters have news that is stored a few times a second.
@@ -91,7 +89,7 @@ func Open(ctx context.Context, s *store.Store, options Options) (*Engine, error)
 	e := &Engine{
 		store: s, options: options, node: store.NodeID(1 + rand.Int64N(1<<53)),
 		wake: make(chan struct{}, 1), hinted: make(chan struct{}, 1),
-		stopped: make(chan struct{}), crew: make(chan func()), changed: make(chan struct{}),
+		stopped: make(chan struct{}), changed: make(chan struct{}),
 		locks: map[string]*lock{}, attempts: map[job.ID]*attempt{}, tokens: map[string]*attempt{},
 		waiters: map[job.ID]map[chan struct{}]bool{},
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/ecluse/ecluse/internal/job"
 )
@@ -12,6 +13,7 @@ type inbox struct {
 	// Requests are refused when their tick fails.
 	operations []*operation
 	submits    []*submit
+	callers    *callers
 	// Facts are kept until a tick succeeds.
 	notes     []note
 	gaps      []*attempt
@@ -26,30 +28,43 @@ type operation struct {
 	ctx  context.Context
 	work func(*Tx) error
 	err  error
-	done chan struct{}
+}
+
+// callers are the goroutines that wait for one tick.
+type callers struct {
+	done    chan struct{}
+	failure error
+	asleep  sync.WaitGroup
 }
 
 // Do runs work in the writer's transaction, and returns once that is on disk.
 // If work returns an error, what it did is undone. It holds up every queue, so
 // it must be brief, and must not call the engine.
 func (e *Engine) Do(ctx context.Context, work func(tx *Tx) error) error {
-	op := &operation{ctx: ctx, work: work, done: make(chan struct{})}
+	op := &operation{ctx: ctx, work: work}
 	if err := e.request(func(in *inbox) { in.operations = append(in.operations, op) }); err != nil {
 		return err
 	}
-	<-op.done
 	return op.err
 }
 
+// request adds to the inbox, and waits for the tick that plays it.
 func (e *Engine) request(add func(*inbox)) error {
 	e.mu.Lock()
-	defer e.mu.Unlock()
 	if e.phase == closed {
+		e.mu.Unlock()
 		return errClosed()
 	}
-	add(&e.inbox)
-	e.nudge()
-	return nil
+	if add(&e.inbox); e.inbox.callers == nil {
+		e.inbox.callers = &callers{done: make(chan struct{})}
+		e.nudge()
+	}
+	c := e.inbox.callers
+	c.asleep.Add(1)
+	defer c.asleep.Done()
+	e.mu.Unlock()
+	<-c.done
+	return c.failure
 }
 
 // nudge asks for a tick.
@@ -88,18 +103,12 @@ func (e *Engine) putBack(in inbox) {
 	}
 }
 
-// answer releases the callers of a tick. A failure outranks their own results.
+// answer releases the callers of a tick, and returns once all are running.
+// Those that come straight back then share the next commit.
 func (in *inbox) answer(failure error) {
-	for _, op := range in.operations {
-		if failure != nil {
-			op.err = failure
-		}
-		close(op.done)
-	}
-	for _, s := range in.submits {
-		if failure != nil {
-			s.err = failure
-		}
-		close(s.done)
+	if c := in.callers; c != nil {
+		c.failure = failure
+		close(c.done)
+		c.asleep.Wait()
 	}
 }

@@ -125,7 +125,7 @@ func (l *lock) record(m move) {
 }
 
 // advance lets through what may go now, and sends the next to wait its turn.
-// The caller holds Engine.mu, and releases it with unlockAndLaunch.
+// The caller holds Engine.mu.
 func (l *lock) advance() {
 	now := l.engine.store.Now()
 	for len(l.granted) > 0 && !l.busy {
@@ -136,10 +136,10 @@ func (l *lock) advance() {
 			l.turnAway()
 		case wait > 0 || l.state.Paced(l.limits):
 			l.busy = true
-			l.engine.assign(func() { l.approach(p) })
+			l.engine.crew.assign(func() { l.approach(p) })
 		default:
 			l.admit(now)
-			l.engine.admitted = append(l.engine.admitted, p)
+			l.engine.crew.assign(p.launch)
 		}
 	}
 }
@@ -164,7 +164,7 @@ func (l *lock) approach(p passenger) {
 			l.busy = false
 			l.advance()
 		}
-		e.unlockAndLaunch()
+		e.mu.Unlock()
 		if !cleared {
 			return
 		}

@@ -21,7 +21,6 @@ type submit struct {
 	// repeat is the job that an earlier request made.
 	repeat *job.Job
 	err    error
-	done   chan struct{}
 }
 
 // Submit queues one job, and returns it once it is on disk. A repeat with the
@@ -30,7 +29,7 @@ func (e *Engine) Submit(ctx context.Context, project string, spec job.Spec, idem
 	if len(idempotencyKey) > job.MaxKeyBytes || !isText(idempotencyKey) {
 		return job.Job{}, problem.New(problem.Invalid, "an idempotency key is text of at most %d bytes", job.MaxKeyBytes)
 	}
-	s := &submit{project: project, done: make(chan struct{})}
+	s := &submit{project: project}
 	if idempotencyKey != "" {
 		s.request = store.Request{Hook: store.Qualify(project, spec.Hook), Key: idempotencyKey}
 	}
@@ -43,7 +42,7 @@ func (e *Engine) Submit(ctx context.Context, project string, spec job.Spec, idem
 	if err := e.request(func(in *inbox) { in.submits = append(in.submits, s) }); err != nil {
 		return job.Job{}, err
 	}
-	switch <-s.done; {
+	switch {
 	case s.err != nil:
 		return job.Job{}, s.err
 	case s.repeat != nil:

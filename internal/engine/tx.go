@@ -138,7 +138,7 @@ func (tx *Tx) apply() {
 	}
 	e.notify(tx.ended)
 	e.announce()
-	e.unlockAndLaunch()
+	e.mu.Unlock()
 
 	for _, f := range tx.committed {
 		f()

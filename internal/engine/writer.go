@@ -63,7 +63,7 @@ func (e *Engine) write() {
 		if !e.writer.unfinished {
 			e.sleep(timer)
 		}
-		// Callers that the last commit released get to join this one.
+		// Short jobs that the last tick started get to end in this one.
 		runtime.Gosched()
 		select {
 		case <-e.wake:
@@ -144,7 +144,6 @@ func (e *Engine) activity() (running, granted, waiting bool) {
 
 func (e *Engine) stale(now time.Time) bool {
 	e.writer.polledAt, e.writer.hinted = now, false
-	e.dismissCrew()
 	ctx, cancel := e.writeContext()
 	defer cancel()
 	stale, err := e.store.Stale(ctx)
