@@ -14,7 +14,7 @@ import (
 func commands(l *lab) {
 	const count, width = 5000, 16
 	l.binary()
-	l.compare(table{title: "Run /bin/true, 16 at a time", columns: []string{"Commands a second"}},
+	l.compare(table{title: "Run /bin/true, 16 at a time", columns: []string{"Commands a second"}, rated: 1},
 		contender{ours + ", `submit`", func() []float64 {
 			p := l.project("queues: {wide: {concurrency: 16}}\nhooks: {job: {queue: wide, run: [/bin/true]}}")
 			return perSecond(count, func() { must.Do(noneFailed(p.submit(count))) })
@@ -53,7 +53,7 @@ func planning(l *lab) {
 				return seconds(p.command("backfill", "--since", "all", "--max", "0", "--all-branches", flag))
 			}
 		}
-		l.compare(table{title: shape.title, columns: []string{"Seconds"}, lowerIsBetter: true},
+		l.compare(table{title: shape.title, columns: []string{"Seconds"}, rated: 1, lowerIsBetter: true},
 			contender{ours + ", `--dry-run`", backfill("--dry-run")},
 			contender{ours + ", queued on disk", backfill("--detach")},
 			contender{"git log --name-status", func() []float64 { return seconds(in(repo, exec.Command("git", "log", "--all", "--name-status"))) }},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"sync/atomic"
@@ -8,6 +9,7 @@ import (
 	"github.com/ecluse/ecluse"
 	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/limit"
+	"github.com/ecluse/ecluse/retry"
 )
 
 // wideOpen has as many workers as River is given.
@@ -17,23 +19,34 @@ func (l *lab) sqlite() string { return filepath.Join(l.folder(), "ecluse.db") }
 
 // ecluseQueue uses the public API with its default storage settings.
 type ecluseQueue struct {
-	ctx    context.Context
-	engine *ecluse.Engine
-	queue  ecluse.HookOption
-	hook   *ecluse.Hook[string, any]
+	ctx     context.Context
+	engine  *ecluse.Engine
+	options map[string][]ecluse.HookOption
+	hooks   []*ecluse.Hook[string, any]
 }
 
-func (l *lab) ecluse(database string, limits limit.Limits) *ecluseQueue {
-	q := &ecluseQueue{ctx: l.ctx, engine: must.Get(ecluse.Open(l.ctx, ecluse.Config{Database: database}))}
-	q.queue = ecluse.On(must.Get(q.engine.Queue(l.ctx, "jobs", limits)))
-	q.hook = must.Get(ecluse.Handle[string, any](l.ctx, q.engine, "job", nil, q.queue))
+func (l *lab) ecluse(database string, shape layout, limits limit.Limits) *ecluseQueue {
+	q := &ecluseQueue{
+		ctx: l.ctx, engine: must.Get(ecluse.Open(l.ctx, ecluse.Config{Database: database})), options: map[string][]ecluse.HookOption{},
+	}
+	limits.Concurrency = cmp.Or(shape.Workers, limits.Concurrency)
+	policy := retry.Default()
+	if shape.Eager {
+		policy.Attempts, policy.Base, policy.Max = eagerAttempts, eagerDelay, eagerDelay
+	}
+	for _, name := range shape.names() {
+		q.options[name] = []ecluse.HookOption{ecluse.On(must.Get(q.engine.Queue(l.ctx, name, limits))), ecluse.Retry(policy)}
+		q.hooks = append(q.hooks, must.Get(ecluse.Handle[string, any](l.ctx, q.engine, name, nil, q.options[name]...)))
+	}
 	return q
 }
 
-func (q *ecluseQueue) submit(payload string) { must.Get(q.hook.Submit(q.ctx, payload)) }
+func (q *ecluseQueue) submit(payload string) { must.Get(q.hooks[0].Submit(q.ctx, payload)) }
 
 func (q *ecluseQueue) submitBulk(payload string, count int) {
-	must.Get(q.hook.SubmitBatch(q.ctx, repeated(payload, count), nil))
+	for _, hook := range q.hooks {
+		must.Get(hook.SubmitBatch(q.ctx, repeated(payload, count/len(q.hooks)), nil))
+	}
 }
 
 func repeated[T any](value T, count int) func(yield func(T) bool) {
@@ -47,13 +60,13 @@ func repeated[T any](value T, count int) func(yield func(T) bool) {
 }
 
 func (q *ecluseQueue) work(handle func() error) {
-	must.Get(ecluse.Handle(q.ctx, q.engine, "job", func(context.Context, *ecluse.Job[string]) (any, error) { return nil, handle() }, q.queue))
+	for name, options := range q.options {
+		must.Get(ecluse.Handle(q.ctx, q.engine, name, func(context.Context, *ecluse.Job[string]) (any, error) { return nil, handle() }, options...))
+	}
 }
 
-func (q *ecluseQueue) finished() bool { return settled(q.ctx, q.engine) }
-
-func settled(ctx context.Context, engine *ecluse.Engine) bool {
-	return len(must.Get(engine.Jobs(ctx, ecluse.Filter{States: []ecluse.State{ecluse.Queued, ecluse.Running}}, 1))) == 0
+func (q *ecluseQueue) finished() bool {
+	return len(must.Get(q.engine.Jobs(q.ctx, ecluse.Filter{States: []ecluse.State{ecluse.Queued, ecluse.Running}}, 1))) == 0
 }
 
 func (q *ecluseQueue) close() { must.Do(q.engine.Close(q.ctx)) }
@@ -68,7 +81,7 @@ type cluster struct {
 func (l *lab) cluster(size int) *cluster {
 	c, database := &cluster{}, l.postgres().Schema()
 	for range size {
-		c.ecluseQueue = l.ecluse(database, wideOpen())
+		c.ecluseQueue = l.ecluse(database, layout{}, wideOpen())
 		c.nodes = append(c.nodes, c.ecluseQueue)
 	}
 	return c

@@ -22,9 +22,9 @@ type row struct {
 
 func rows() []row {
 	return []row{
-		{"drain", drain}, {"submit", submit}, {"bulk", bulk}, {"latency", latency}, {"pacing", pacing},
-		{"untuned", untuned}, {"commands", commands}, {"planning", planning}, {"http", overHTTP}, {"gateway", gateway},
-		{"webhook", webhook}, {"million", million}, {"watchers", watchers}, {"idle", idle}, {"quota", quota},
+		{"drain", drain}, {"submit", submit}, {"latency", latency}, {"pacing", pacing}, {"untuned", untuned}, {"keys", keys},
+		{"commands", commands}, {"planning", planning}, {"http", overHTTP}, {"gateway", gateway},
+		{"webhook", webhook}, {"million", million}, {"watchers", watchers}, {"idle", idle}, {"quota", quota}, {"slowdisk", slowDisk},
 	}
 }
 
@@ -55,5 +55,3 @@ func main() {
 		}
 	}
 }
-
-// check ends the run: a measurement that met an error is worth nothing.

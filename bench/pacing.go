@@ -23,7 +23,7 @@ func pacing(l *lab) {
 		}
 		durable := func(database func() string) func(func() error) {
 			return func(start func() error) {
-				q := l.ecluse(database(), limits)
+				q := l.ecluse(database(), layout{}, limits)
 				defer q.close()
 				q.submitBulk(payload(), pacedJobs)
 				q.work(start)
@@ -32,7 +32,7 @@ func pacing(l *lab) {
 			}
 		}
 		bullMQ := l.bullMQ("pacing", pacedJobs, gap.Milliseconds())
-		l.compare(table{title: fmt.Sprint("500 jobs, ", gap, " apart"), columns: []string{"% of the rate used", "Gaps too short"}, plain: true},
+		l.compare(table{title: fmt.Sprint("500 jobs, ", gap, " apart"), columns: []string{"% of the rate used", "Gaps too short"}},
 			inGo(ours+", SQLite", durable(l.sqlite)),
 			inGo(ours+", PostgreSQL", durable(func() string { return l.postgres().Schema() })),
 			inGo(ours+", in memory", func(start func() error) {

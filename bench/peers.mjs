@@ -16,10 +16,10 @@ async function perSecond(count, work) {
 }
 
 /** @param {number} count @param {import("bullmq").JobsOptions} [opts] */
-async function filled(count, opts) {
-  const queue = new Queue("jobs", { connection });
+async function filled(count, opts, name = "jobs", data = payload) {
+  const queue = new Queue(name, { connection });
   for (let left = count; left > 0; left -= 1000) {
-    await queue.addBulk(Array.from({ length: Math.min(left, 1000) }, () => ({ name: "job", data: payload, opts })));
+    await queue.addBulk(Array.from({ length: Math.min(left, 1000) }, () => ({ name: "job", data, opts })));
   }
   return queue;
 }
@@ -29,11 +29,11 @@ async function filled(count, opts) {
  * @param {number} count @param {() => Promise<unknown>} handle @param {Partial<import("bullmq").WorkerOptions>} options
  * @returns {Promise<number>}
  */
-function work(count, handle, options) {
+function work(count, handle, options, name = "jobs") {
   return new Promise((resolve) => {
     let failed = 0;
     const ended = () => --count === 0 && resolve(failed);
-    new Worker("jobs", handle, { connection, ...options }).on("completed", ended).on("failed", (job) => {
+    new Worker(name, handle, { connection, ...options }).on("completed", ended).on("failed", (job) => {
       if (job?.finishedOn) {
         failed++;
         ended();
@@ -44,10 +44,20 @@ function work(count, handle, options) {
 
 const rows = {
   async drain() {
-    await filled(numbers[1]);
-    return perSecond(numbers[1], () => work(numbers[1], async () => {}, { concurrency: 100 }));
+    /** @type {{Jobs: number, Queues: number, Workers: number, PayloadBytes: number, FailEvery: number}} */
+    const { Jobs, Queues, Workers, PayloadBytes, FailEvery } = JSON.parse(words[1]);
+    const names = Array.from({ length: Queues || 1 }, (_, i) => `q${i}`);
+    const each = Jobs / names.length;
+    const submitted = await perSecond(Jobs, async () => {
+      for (const name of names) await filled(each, FailEvery ? { attempts: 20 } : undefined, name, "x".repeat(PayloadBytes - 2));
+    });
+    let attempts = 0;
+    const handle = async () => {
+      if (++attempts % FailEvery === 0) throw new Error("try again");
+    };
+    const drained = await perSecond(Jobs, () => Promise.all(names.map((name) => work(each, handle, { concurrency: Workers || 100 }, name))));
+    return [...drained, ...submitted];
   },
-  bulk: () => perSecond(numbers[1], () => filled(numbers[1])),
   async submit() {
     const queue = await filled(0);
     let left = numbers[1];

@@ -51,7 +51,7 @@ func quota(l *lab) {
 	}
 	together(len(trials), len(trials), func(i int) { trials[i].run() })
 	for _, t := range trials {
-		table{title: t.title(), columns: []string{"Loss", "% of the quota used", "429s per 100 jobs", "Jobs failed"}, plain: true}.print(t.results)
+		table{title: t.title(), columns: []string{"Loss", "% of the quota used", "429s per 100 jobs", "Jobs failed"}}.print(t.results)
 	}
 	must.Do(os.WriteFile("../docs/pace.svg", []byte(plot([]panel{trials[0].panel(), trials[3].panel()})), 0o644))
 }
@@ -114,7 +114,7 @@ func retryable(url string, jobs int) int {
 }
 
 func (l *lab) riverCalls(url string, jobs int) int {
-	q, c := l.riverOnPostgres(quotaWorkers), newClient()
+	q, c := l.riverOnPostgres(layout{Workers: quotaWorkers}), newClient()
 	defer q.close()
 	q.submitBulk("", jobs)
 	q.work(func() error {

@@ -23,7 +23,7 @@ func million(l *lab) {
 	rateBehind := func(queued int) func() []float64 {
 		return func() []float64 {
 			const from, to = 1000, 9000
-			q := l.ecluse(l.sqlite(), wideOpen())
+			q := l.ecluse(l.sqlite(), layout{}, wideOpen())
 			defer q.close()
 			q.submitBulk(payload(), queued)
 			var handled atomic.Int64
@@ -69,9 +69,9 @@ func million(l *lab) {
 func watchers(l *lab) {
 	watched := func(count int) func() []float64 {
 		return func() []float64 {
-			q := l.ecluse(l.sqlite(), wideOpen())
+			q := l.ecluse(l.sqlite(), layout{}, wideOpen())
 			defer q.close()
-			batch := must.Get(q.hook.SubmitBatch(l.ctx, repeated(payload(), 2*backlog), nil))
+			batch := must.Get(q.hooks[0].SubmitBatch(l.ctx, repeated(payload(), 2*backlog), nil))
 			site := httptest.NewServer(must.Get(server.New(q.engine, token)))
 			defer site.Close()
 			var seen sync.WaitGroup

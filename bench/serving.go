@@ -53,7 +53,7 @@ func gateway(l *lab) {
 		call := func() time.Time { c.call(http.MethodPost, url, "{}"); return time.Now() }
 		return append(waits(500, call), perSecond(count, func() { together(callers, count, func(int) { call() }) })...)
 	}
-	l.compare(table{title: "A call through a proxy", columns: []string{"p50 ms", "p99 ms", "Calls a second, 64 callers"}, plain: true},
+	l.compare(table{title: "A call through a proxy", columns: []string{"p50 ms", "p99 ms", "Calls a second, 64 callers"}},
 		contender{ours + "'s gateway", func() []float64 {
 			d := l.project(fmt.Sprintf("queues: {q: {concurrency: 64, upstream: {url: %q}}}\nhooks: {job: {run: 'true'}}", provider.URL)).serve()
 			defer d.stop()

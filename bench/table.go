@@ -16,17 +16,22 @@ type contender struct {
 	run  func() []float64
 }
 
-// table compares contenders on its first column.
+// table compares contenders.
 type table struct {
 	title   string
 	columns []string
-	// lowerIsBetter is set for times, and plain where a ratio would mean nothing.
-	lowerIsBetter, plain bool
+	// rated is how many of the first columns get a ratio to the best peer.
+	rated int
+	// lowerIsBetter is set for times.
+	lowerIsBetter bool
 }
 
 // compare runs the contenders in turn, round after round, and prints their medians.
 func (l *lab) compare(t table, contenders ...contender) {
 	contenders = slices.DeleteFunc(contenders, func(c contender) bool { return !strings.Contains(c.name, l.only) })
+	if len(contenders) == 0 {
+		return
+	}
 	samples := make([][][]float64, len(contenders))
 	for range l.rounds {
 		for i, c := range contenders {
@@ -54,34 +59,33 @@ type result struct {
 	figures []float64
 }
 
+func (r result) ours() bool { return strings.HasPrefix(r.name, ours) }
+
 func (t table) print(results []result) {
-	var peers []float64
-	for _, r := range results {
-		if !strings.HasPrefix(r.name, ours) {
-			peers = append(peers, r.figures[0])
-		}
-	}
-	columns, rated := t.columns, len(peers) > 0 && !t.plain
-	if rated {
-		columns = append(slices.Clip(columns), "Ratio to the best peer")
-	}
-	fmt.Printf("\n| %s | %s |\n|---|%s\n", t.title, strings.Join(columns, " | "), strings.Repeat("--:|", len(columns)))
+	peers := slices.DeleteFunc(slices.Clone(results), result.ours)
+	fmt.Printf("\n| %s | %s |\n|---|%s\n", t.title, strings.Join(t.columns, " | "), strings.Repeat("--:|", len(t.columns)))
 	for _, r := range results {
 		cells := []string{r.name}
-		for _, figure := range r.figures {
-			cells = append(cells, format(figure))
-		}
-		switch {
-		case !rated:
-		case !strings.HasPrefix(r.name, ours):
-			cells = append(cells, "")
-		case t.lowerIsBetter:
-			cells = append(cells, fmt.Sprintf("%.2f×", r.figures[0]/slices.Min(peers)))
-		default:
-			cells = append(cells, fmt.Sprintf("%.2f×", r.figures[0]/slices.Max(peers)))
+		for column, figure := range r.figures {
+			cell := format(figure)
+			if r.ours() && column < t.rated && len(peers) > 0 {
+				cell += fmt.Sprintf(" (%.2f×)", figure/t.best(peers, column))
+			}
+			cells = append(cells, cell)
 		}
 		fmt.Printf("| %s |\n", strings.Join(cells, " | "))
 	}
+}
+
+func (t table) best(peers []result, column int) float64 {
+	var figures []float64
+	for _, peer := range peers {
+		figures = append(figures, peer.figures[column])
+	}
+	if t.lowerIsBetter {
+		return slices.Min(figures)
+	}
+	return slices.Max(figures)
 }
 
 func format(figure float64) string {
