@@ -42,7 +42,7 @@ type Limits struct {
 	Heartbeat time.Duration
 }
 
-// DefaultLimits are those that docs/http-api.md states.
+// DefaultLimits are those that docs/limits.md states.
 func DefaultLimits() Limits {
 	return Limits{
 		Connections: 8192, Waiters: 4096, Sockets: 2048, BytesInFlight: 64 << 20,
