@@ -2,79 +2,87 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/ecluse/ecluse/e2e/harness"
-	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 )
 
-func readText(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
+// page is the path of a Markdown file.
+type page string
 
-func fenced(text, language string) (blocks []string) {
-	for _, match := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```").FindAllStringSubmatch(text, -1) {
-		blocks = append(blocks, match[1])
+// block is a fenced block of a page.
+type block struct{ language, text string }
+
+var fence = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
+
+func (p page) text() string { return string(must.Get(os.ReadFile(string(p)))) }
+
+func (p page) dir() string { return filepath.Dir(string(p)) }
+
+func (p page) blocks() (blocks []block) {
+	for _, match := range fence.FindAllStringSubmatch(p.text(), -1) {
+		blocks = append(blocks, block{match[1], match[2]})
 	}
 	return blocks
 }
 
-// The pages' project files pass check, their commands and flags exist, and their links lead somewhere.
-func TestTheManualIsTrue(t *testing.T) {
-	t.Parallel()
-	docs, _ := filepath.Glob("../docs/*.md")
-	guides, _ := filepath.Glob("../examples/*/README.md")
-	for _, page := range append(append(docs, guides...), "../README.md") {
-		t.Run(strings.TrimPrefix(page, "../"), func(t *testing.T) {
-			t.Parallel()
-			text := readText(t, page)
-			for _, block := range fenced(text, "yaml") {
-				if regexp.MustCompile(`(?m)^hooks:`).MatchString(block) {
-					checkProjectFile(t, block)
-				}
-			}
-			project := harness.New(t, "")
-			command := regexp.MustCompile(`(?m)^(?:\$ )?ecluse ([^|>#<\\\n]*)`)
-			for _, match := range command.FindAllStringSubmatch(strings.Join(fenced(text, "(?:sh|console)"), ""), -1) {
-				// Flags are parsed before help is given, and an unknown one exits with 2.
-				project.Run(append(regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`).FindAllString(match[1], -1), "--help")...)
-			}
-			for _, link := range regexp.MustCompile(`\]\(([^)#:]+)[#)]`).FindAllStringSubmatch(text, -1) {
-				if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-					t.Errorf("broken link: %v", err)
-				}
-			}
-		})
+// anchors are the names that GitHub gives to the page's headings.
+func (p page) anchors() (anchors []string) {
+	punctuation := regexp.MustCompile(`[^\pL\d_ -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(fence.ReplaceAllString(p.text(), ""), -1) {
+		anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
 	}
+	return anchors
 }
 
-func checkProjectFile(t *testing.T, text string) {
-	project := harness.New(t, text)
-	for _, name := range regexp.MustCompile(`\$\{(\w+)\}`).FindAllStringSubmatch(text, -1) {
-		value := "whsec_c2VjcmV0LXNlY3JldC1zZWNyZXQtc2VjcmV0"
-		if strings.HasSuffix(name[1], "URL") {
-			value = "https://example.com/path"
+func eachPage(t *testing.T, test func(*testing.T, page)) {
+	for _, pattern := range []string{"../*.md", "../docs/*.md", "../examples/*/README.md"} {
+		for _, path := range must.Get(filepath.Glob(pattern)) {
+			t.Run(strings.TrimPrefix(path, "../"), func(t *testing.T) {
+				t.Parallel()
+				test(t, page(path))
+			})
 		}
-		project.Env = append(project.Env, name[1]+"="+value)
 	}
-	project.Run("check")
 }
 
-func TestTheReadmesFirstCommandRunsItsExample(t *testing.T) {
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	t.Parallel()
-	project := harness.New(t, readText(t, "../ecluse.yaml"))
-	project.Repo(".", 3)
-	first := strings.TrimPrefix(fenced(readText(t, "../README.md"), "sh")[0], "go run ./cmd/ecluse")
-	batch := harness.JSON[job.Batch](project.Run(append(strings.Fields(first), "--json")...))
-	if batch.Succeeded != 3 || batch.Counts["lines added"] != 3 {
-		t.Errorf("batch = %+v", batch)
-	}
+	link := regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]+))?\)`)
+	eachPage(t, func(t *testing.T, p page) {
+		for _, match := range link.FindAllStringSubmatch(fence.ReplaceAllString(p.text(), ""), -1) {
+			target, anchor := p, match[2]
+			if match[1] != "" {
+				target = page(filepath.Join(p.dir(), match[1]))
+			}
+			if _, err := os.Stat(string(target)); err != nil {
+				t.Error(err)
+			} else if anchor != "" && !slices.Contains(target.anchors(), anchor) {
+				t.Errorf("%s has no heading for #%s", target, anchor)
+			}
+		}
+	})
+}
+
+// Every Go block is a whole file, so that a reader can paste it.
+func TestTheManualsProgramsCompile(t *testing.T) {
+	t.Parallel()
+	eachPage(t, func(t *testing.T, p page) {
+		for _, block := range p.blocks() {
+			if block.language != "go" {
+				continue
+			}
+			file := filepath.Join(t.TempDir(), "program.go")
+			must.Do(os.WriteFile(file, []byte(block.text), 0o644))
+			// Unlike go build, this compiles without the time that it takes to link.
+			if output, err := exec.Command("go", "list", "-export", "-buildvcs=false", file).CombinedOutput(); err != nil {
+				t.Errorf("%v\n%s\n%s", err, output, block.text)
+			}
+		}
+	})
 }

@@ -33,7 +33,18 @@ type Result struct {
 // Start runs ecluse in the background, with nothing on its stdin.
 func (p *Project) Start(args ...string) *Process {
 	p.t.Helper()
-	process := &Process{command: exec.Command(binary, args...), exited: make(chan struct{}), t: p.t}
+	return p.start(binary, args...)
+}
+
+// Shell is Start for a bash script, in which a pipe fails if any part of it does.
+func (p *Project) Shell(script string) *Process {
+	p.t.Helper()
+	return p.start("bash", "-o", "pipefail", "-c", script)
+}
+
+func (p *Project) start(program string, args ...string) *Process {
+	p.t.Helper()
+	process := &Process{command: exec.Command(program, args...), exited: make(chan struct{}), t: p.t}
 	process.command.Dir, process.command.Env = p.Dir, append(Environment(p.Dir), p.Env...)
 	process.command.Stdout, process.command.Stderr = &process.stdout, &process.stderr
 	process.command.WaitDelay = time.Second // a killed command's children may still hold its pipes
@@ -73,7 +84,7 @@ func (p *Process) Output() Result {
 	if p.Exited() {
 		code = p.command.ProcessState.ExitCode()
 	}
-	return Result{p.stdout.String(), p.stderr.String(), code, p.command.Args[1:], p.t}
+	return Result{p.stdout.String(), p.stderr.String(), code, p.command.Args, p.t}
 }
 
 // Await waits until text has been printed on either stream.
@@ -125,7 +136,7 @@ func (p *Process) Kill() {
 }
 
 func (r Result) String() string {
-	return fmt.Sprintf("ecluse %s (exit code %d)\n-- stdout --\n%s-- stderr --\n%s", strings.Join(r.args, " "), r.Code, r.Stdout, r.Stderr)
+	return fmt.Sprintf("%s (exit code %d)\n-- stdout --\n%s-- stderr --\n%s", strings.Join(r.args, " "), r.Code, r.Stdout, r.Stderr)
 }
 
 // JSON decodes a command's stdout.
