@@ -159,7 +159,7 @@ func consoleChangesLimit(browser context.Context, t *testing.T) {
 
 	page.see("[data-queue=indexer] footer", "Delay between starts 500ms", "In the file: No limit", "the provider complained")
 	page.count(1, "[data-queue=indexer] .override", "")
-	page.see("[data-queue=indexer] .changes", "min_delay: none → 500ms")
+	page.see("[data-queue=indexer] .changes", "Delay between starts: No limit → 500ms")
 	page.count(2, "[data-queue=indexer] canvas", "")
 
 	page.press("[data-queue=indexer]", "Pause")
@@ -169,6 +169,6 @@ func consoleChangesLimit(browser context.Context, t *testing.T) {
 
 	page.press(".menu", "Sheet")
 	page.see("tr", "indexer", "500ms", "3 attempts")
-	page.see("tr", "indexer · min_delay: none → 500ms", "the provider complained")
+	page.see("tr", "indexer · Delay between starts: No limit → 500ms", "the provider complained")
 	page.storesNothing()
 }

@@ -83,7 +83,7 @@ declare namespace Api {
   type Point = Activity & { at: Time; backlog: number; running: number; limit_per_second?: number; learned_per_second?: number };
   type SettingsChange = Change & { action: string; subject: string; detail?: string };
   type Series = { project: string; name: string; total: Activity; points: Point[]; changes: SettingsChange[] };
-  type Figures = { step_seconds: number; queues: Series[]; hooks: Series[] };
+  type Figures = { step_seconds: number; queues: Series[]; hooks: Series[]; queued: number; running: number };
 
   type Summary = Activity & { from: Time; to: Time; refusal_rate: number; failure_rate: number; peak_backlog: number };
   type PastChange = SettingsChange & { before: Summary; after: Summary };

@@ -15,6 +15,9 @@ const otherTabs = new BroadcastChannel(`ecluse${location.pathname}`);
 /** Whether the caller may start, stop and change things. */
 export const mayOperate = () => ["operator", "admin"].includes(session.value.caller?.role ?? "");
 
+/** @param {string} project */
+export const maySee = (project) => project === (session.value.caller?.project ?? project);
+
 /**
  * Checks a token and keeps it, or throws a Problem.
  * @param {string} secret

@@ -1,4 +1,5 @@
 // What jobs and batches have in common.
+import { titleText } from "../text/recorded.js";
 
 /** @param {{state: string}} work */
 export const hasEnded = (work) => ["succeeded", "failed", "cancelled"].includes(work.state);
@@ -26,7 +27,7 @@ export const excerpt = (value) => (typeof value === "string" ? value : JSON.stri
 
 /** What it is about: its title, unless that only repeats its hook, or else its input. @param {Api.Work & {input?: unknown}} work */
 export function subjectOf(work) {
-  if (work.title && work.title !== hooksOf(work)) return work.title;
+  if (work.title && work.title !== hooksOf(work)) return titleText(work);
   return work.input == null ? "" : excerpt(work.input);
 }
 

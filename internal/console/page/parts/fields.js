@@ -27,7 +27,7 @@ function Remarks({ id, name, hint }) {
   const problem = useContext(Fault);
   return html`
     <div id=${id} class="remarks">
-      ${problem?.field === name && html`<p class="error" role="alert">${problemText(problem)}</p>`}${hint && html`<p>${hint}</p>`}
+      ${problem?.field === name && html`<p class="error" role="alert" title=${problem.message}>${problemText(problem)}</p>`}${hint && html`<p>${hint}</p>`}
     </div>`;
 }
 

@@ -1,6 +1,7 @@
 // The panel of followed work, on every page.
 import { follow, followed, stopFollowing, unfollow } from "../core/following.js";
 import { workLink } from "../core/router.js";
+import { session } from "../core/session.js";
 import { useSignal } from "../core/signal.js";
 import { checkStatus } from "../core/socket.js";
 import { html } from "../core/view.js";
@@ -22,16 +23,18 @@ export function Following() {
           <${Button} kind="quiet" icon="close" onClick=${stopFollowing}>${t("Stop following")}<//>
         </div>
       </header>
-      <ul class="brief">${items.map((item) => html`<${Brief} key=${item.work.id} ...${item} />`)}</ul>
+      <ul class="brief">${items.map((item) => html`<${Brief} key=${item.work.id} ...${item} showProject=${!session.value.caller?.project} />`)}</ul>
     </section>`;
 }
 
-/** One line of a short list. @param {{work: Api.Work, stale?: boolean}} props */
-export const Brief = ({ work, stale }) => html`
+/** One line of a short list. @param {{work: Api.Work, stale?: boolean, showProject?: boolean}} props */
+export const Brief = ({ work, stale, showProject }) => html`
   <li class=${stale ? "stale" : ""}>
     <${Badge} state=${stale ? "stale" : work.state} />
     <div class="subject">
-      <a href=${workLink(work.id)}><b>${hooksOf(work)}</b> ${subjectOf(work) || triggerName(work.trigger)}</a>
+      <a href=${workLink(work.id)}>
+        ${showProject && html`<span class="muted">${work.project} / </span>`}<b>${hooksOf(work)}</b> ${subjectOf(work) || triggerName(work.trigger)}
+      </a>
       ${stale ? html`<p class="remark">${t("As last seen. Waiting for the server to confirm it.")}</p>` : html`<${Remark} work=${work} />`}
     </div>
     <${Progress} work=${work} />

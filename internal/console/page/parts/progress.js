@@ -5,6 +5,7 @@ import { html } from "../core/view.js";
 import { endedIn, excerpt, fractionOf, hasEnded, isBatch } from "../core/work.js";
 import { duration, number, percent, secondsBetween } from "../text/format.js";
 import { say } from "../text/phrases.js";
+import { errorText } from "../text/recorded.js";
 import { t } from "../text/translate.js";
 import { When } from "./basics.js";
 
@@ -37,7 +38,7 @@ export function Remark({ work }) {
     return html`<p class="remark" title=${reason}>${reason}${due && Date.parse(due) > Date.now() && html` · <${When} at=${due} />`}</p>`;
   }
   if (isBatch(work)) return work.failed > 0 && html`<p class="remark bad">${t("{n} job failed|{n} jobs failed", { n: work.failed })}</p>`;
-  if (work.state === "failed") return html`<p class="remark bad">${error}</p>`;
+  if (work.state === "failed") return html`<p class="remark bad">${errorText(error ?? "")}</p>`;
   if (work.state === "succeeded") {
     return result != null && html`<p class="remark mono">${excerpt(result)}</p>`;
   }

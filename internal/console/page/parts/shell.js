@@ -1,7 +1,7 @@
 // What surrounds every page: the menu, the state of the connection, and the account.
 import { language, theme } from "../core/preferences.js";
 import { useResource } from "../core/resource.js";
-import { link } from "../core/router.js";
+import { link, route } from "../core/router.js";
 import { session, signOut } from "../core/session.js";
 import { useSignal } from "../core/signal.js";
 import { checkStatus, connection } from "../core/socket.js";
@@ -18,11 +18,12 @@ const connectionName = vocabulary({ connecting: "Connecting", live: "Live", lost
 export function Sidebar({ section }) {
   const state = useSignal(connection);
   const { caller } = session.value;
+  const { project } = route.value.filters;
   return html`
     <header class="sidebar">
       <a class="home" href=${link("activity")}><${Logo} /></a>
       <nav class="menu" aria-label=${t("Pages")}>${sectionName.choices().map(([name, text]) => html`
-        <a href=${link(name)} aria-current=${name === section && "page"}>
+        <a href=${link(name, { project })} aria-current=${name === section && "page"}>
           <${Icon} name=${name} /><span>${text}</span>${name === "alerts" && caller && html`<${OpenAlerts} />`}
         </a>`)}
       </nav>

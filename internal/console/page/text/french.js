@@ -378,6 +378,10 @@ export const french = {
   "Kinds of error": "Types d’erreur",
 
   // The server's phrases
+  "An edit of the project files was refused, so the last good ones stay in force. “ecluse check” says why":
+    "Une modification des fichiers de projet a été refusée : les derniers fichiers valides restent en vigueur. « ecluse check » dit pourquoi",
+  "The file of {project} differs on {nodes}. All servers keep to the limits that were loaded last":
+    "Le fichier de {project} diffère sur {nodes}. Tous les serveurs suivent les dernières limites chargées",
   "{sentence}: {detail}": "{sentence} : {detail}",
   "Its hook is no longer declared": "Son hook n’est plus déclaré",
   "No Écluse process is running it": "Aucun processus Écluse ne s’en occupe",
@@ -415,6 +419,42 @@ export const french = {
   "A run is waiting for its commits": "Une exécution attend ses commits",
   "The schedule has stopped, because this server cannot read it": "Le calendrier est arrêté, car ce serveur ne sait pas le lire",
   "The repository cannot be read": "Le dépôt est illisible",
+
+  // What the server has stored
+  "{repos} since {from} until {to}": "{repos} du {from} au {to}",
+  "{repos} since {from}": "{repos} depuis le {from}",
+  "{repos}, all history until {to}": "{repos}, tout l’historique jusqu’au {to}",
+  "{repos}, all history": "{repos}, tout l’historique",
+  "{refs} and {count} more": "{refs} et {count} de plus",
+  "{kind} {name}: alert {condition}": "{kind} {name} : alerte {condition}",
+  "timed out after {time}": "délai de {time} dépassé",
+  "the ecluse process that ran this attempt died": "le processus ecluse qui menait cette tentative s’est arrêté",
+  "interrupted: ecluse was stopping": "interrompue : ecluse s’arrêtait",
+  "interrupted: the node lost touch with the database": "interrompue : le serveur a perdu sa base de données",
+  "{removed} removed, {stopped} stopped, {finished} already finished":
+    "retirées : {removed}, arrêtées : {stopped}, déjà terminées : {finished}",
+  "{count} retried": "relancées : {count}",
+  "every job": "toutes les tâches",
+  "{count} more": "{count} de plus",
+  "batch {id}": "lot {id}",
+  "trigger {trigger}": "déclencheur {trigger}",
+  "since {from}": "depuis {from}",
+  "until {to}": "jusqu’à {to}",
+  "the newest {count}": "les plus récentes ({count})",
+  "Interval": "Intervalle",
+  "First run": "Première exécution",
+
+  // What a field takes
+  "Give a whole number, from 1.": "Indiquez un nombre entier, à partir de 1.",
+  "Give a number and its unit: ms, s, m, h or d.": "Indiquez un nombre et son unité : ms, s, m, h ou d (jours).",
+  "Give a number, a slash and a duration.": "Indiquez un nombre, une barre oblique et une durée.",
+  "This interval cannot be used.": "Cet intervalle ne convient pas.",
+  "Give a date that is still to come.": "Indiquez une date à venir.",
+  "This date cannot be used.": "Cette date ne convient pas.",
+  "This cron line cannot be used.": "Cette ligne cron ne convient pas.",
+  "Pick a time zone from the list, such as Europe/Paris.": "Choisissez un fuseau dans la liste, par exemple Europe/Paris.",
+  "Give a start that comes before the end.": "Indiquez un début antérieur à la fin.",
+  "One of these branches cannot be used.": "L’une de ces branches ne convient pas.",
 
   // The API's codes
   "{n} a second": "{n} par seconde",

@@ -1,5 +1,6 @@
 // The sentences that the server sends with a code, so that they can be read in either language.
 import { capitalised } from "./format.js";
+import { errorText } from "./recorded.js";
 import { t } from "./translate.js";
 
 /** @type {Record<string, import("./translate.js").Message>} */
@@ -39,6 +40,8 @@ const PHRASES = {
   "alert.commits": "A run is waiting for its commits",
   "alert.unreadable": "The schedule has stopped, because this server cannot read it",
   "alert.repo": "The repository cannot be read",
+  "project.refused": "An edit of the project files was refused, so the last good ones stay in force. “ecluse check” says why",
+  "project.differs": "The file of {project} differs on {nodes}. All servers keep to the limits that were loaded last",
 };
 
 /**
@@ -51,5 +54,5 @@ export function say(phrase, english = "") {
   if (!phrase || !Object.hasOwn(PHRASES, phrase.code)) return capitalised(english);
   const sentence = t(PHRASES[phrase.code], phrase.values);
   const detail = phrase.values?.detail;
-  return detail ? t("{sentence}: {detail}", { sentence, detail }) : sentence;
+  return detail ? t("{sentence}: {detail}", { sentence, detail: errorText(detail) }) : sentence;
 }

@@ -1,4 +1,5 @@
 // The API's codes, in words.
+import { language } from "../core/preferences.js";
 import { capitalised } from "./format.js";
 import { t, vocabulary } from "./translate.js";
 
@@ -49,8 +50,18 @@ export function pace(perSecond) {
   return t("{n} a day", { n: perSecond * 86400 });
 }
 
+/** What each field takes. @type {Record<string, import("./translate.js").Message>} */
+const WANTED = {
+  "settings.concurrency": "Give a whole number, from 1.", "settings.per_key.concurrency": "Give a whole number, from 1.",
+  "settings.min_delay": "Give a number and its unit: ms, s, m, h or d.", "settings.per_key.min_delay": "Give a number and its unit: ms, s, m, h or d.",
+  "settings.rate": "Give a number, a slash and a duration.", "settings.budget": "Give a number, a slash and a duration.",
+  "spec.every": "This interval cannot be used.", "spec.at": "Give a date that is still to come.", "spec.start": "This date cannot be used.",
+  "spec.cron": "This cron line cannot be used.", "spec.timezone": "Pick a time zone from the list, such as Europe/Paris.",
+  since: "Give a start that comes before the end.", branches: "One of these branches cannot be used.",
+};
+
 /**
- * Why a call failed. Only the server can say what is wrong with a value, which it does in English.
+ * Why a call failed. The server says exactly what is wrong with a value, but only in English.
  * @param {import("../core/api.js").Problem} problem
  */
 export function problemText({ status, message, field }) {
@@ -58,6 +69,7 @@ export function problemText({ status, message, field }) {
   if (status === 401) return t("This token is not accepted. It may be mistyped, or have been revoked.");
   if (status === 403) return t("Your token does not allow this.");
   if (status >= 500 && !message) return t("The server is not available.");
+  if (language.value !== "en" && Object.hasOwn(WANTED, field)) return t(WANTED[field]);
   // The reason stands beside its field, which users know by its label.
   return capitalised(field ? message.replace(/^[\w.]+: /, "") : message);
 }

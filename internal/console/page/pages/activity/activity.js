@@ -19,7 +19,7 @@ export function ActivityPage({ filters, projects }) {
   const filtered = Object.values(selection).some(Boolean);
   const hooks = projects.filter(({ name }) => name === (filters.project ?? name)).flatMap((project) => project.hooks.map(({ name }) => name));
   const clear = html`<a class="button quiet" href=${link("activity", { view: filters.view })}>${t("Clear the filters")}</a>`;
-  const start = mayOperate() && html`<a class="button primary" href=${link("hooks")}>${t("Test a hook")}</a>`;
+  const start = mayOperate() && html`<a class="button primary" href=${link("hooks", { project: filters.project })}>${t("Test a hook")}</a>`;
 
   return html`
     <${Heading} title=${t("Activity")} about=${t("What is running, what is waiting, and how it ended.")} />
@@ -89,15 +89,14 @@ function DayFilter({ name, label, value = "" }) {
 
 /** @param {{project?: string}} props */
 function Overview({ project }) {
-  /** @type {Api.Queue[] | undefined} */
-  const queues = useResource(`/queues${query({ project })}`).data?.items;
-  /** @type {Api.Series[] | undefined} */
-  const hooks = useResource(`/figures${query({ project, hook: "*", last: "24h" })}`, { pace: 5000 }).data?.hooks;
+  /** @type {Api.Figures | undefined} */
+  const figures = useResource(`/figures${query({ project, hook: "*", last: "24h", totals: true })}`).data;
+  const hooks = figures?.hooks;
   /** @param {string} state */
   const jobs = (state) => link("activity", { view: "jobs", project, state });
   return html`<${Figures} items=${[
-    { label: t("Running"), value: queues?.reduce((sum, queue) => sum + queue.running, 0), href: jobs("running"), tone: "busy" },
-    { label: t("Queued"), value: queues?.reduce((sum, queue) => sum + queue.queued, 0), href: jobs("queued") },
+    { label: t("Running"), value: figures?.running, href: jobs("running"), tone: "busy" },
+    { label: t("Queued"), value: figures?.queued, href: jobs("queued") },
     { label: t("Succeeded in 24 hours"), value: hooks?.reduce((sum, hook) => sum + hook.total.succeeded, 0), href: jobs("succeeded") },
     { label: t("Failed in 24 hours"), value: hooks?.reduce((sum, hook) => sum + hook.total.failed, 0), href: jobs("failed"), tone: "bad" },
   ]} />`;

@@ -2,7 +2,7 @@
 import { path, Problem, request, save } from "../../core/api.js";
 import { useLiveWork, useResource } from "../../core/resource.js";
 import { link, workLink } from "../../core/router.js";
-import { mayOperate } from "../../core/session.js";
+import { mayOperate, maySee } from "../../core/session.js";
 import { html, useState } from "../../core/view.js";
 import { hasEnded, selectionOf, subjectOf } from "../../core/work.js";
 import { Badge, Button, Card, Code, Facts, Note } from "../../parts/basics.js";
@@ -11,6 +11,7 @@ import { FollowButton } from "../../parts/following.js";
 import { Heading, Loaded } from "../../parts/page.js";
 import { Progress, Remark, runningSpan, Took } from "../../parts/progress.js";
 import { bytes, date, number } from "../../text/format.js";
+import { errorText } from "../../text/recorded.js";
 import { t } from "../../text/translate.js";
 import { problemText, triggerName } from "../../text/words.js";
 import { CancelForm, RetryForm } from "./control.js";
@@ -34,7 +35,7 @@ export function JobPage({ id }) {
       ${mayOperate() && hasEnded(job) && job.state !== "succeeded" && html`
         <${Button} icon="again" onClick=${() => open(RetryForm, { selections })}>${t("Retry…")}<//>`}
     <//>
-    ${job.state === "failed" && html`<${Note} tone="bad"><span class="text">${job.error}</span><//>`}
+    ${job.state === "failed" && html`<${Note} tone="bad"><span class="text">${errorText(job.error ?? "")}</span><//>`}
     ${job.partial && html`<${Note} tone="warn">${t("It had started, so a provider may have acted on it.")}<//>`}
     <div class="split">
       <div class="stack">
@@ -53,6 +54,12 @@ export function JobPage({ id }) {
     </div>`}<//>`;
 }
 
+/** A queue may belong to another project than its job. @param {string} queue */
+function queueLink(queue) {
+  const [project] = queue.split("/");
+  return maySee(project) ? html`<a href=${link("queues", { project })}>${queue}</a>` : queue;
+}
+
 /** @param {{job: Api.Job, cause?: Api.Work}} props */
 const About = ({ job, cause }) => html`
   <${Card} title=${t("Details")}><${Facts} items=${[
@@ -60,7 +67,7 @@ const About = ({ job, cause }) => html`
     [t("Caused by"), cause && html`<a class="id" href=${workLink(cause.id)}>${cause.id}</a>`],
     [t("Follow-up"), job.follow_up && html`<a href=${workLink(job.follow_up.id)}>${job.follow_up.hook}</a> <${Badge} state=${job.follow_up.state} />`],
     [t("Project"), job.project],
-    [t("Queue"), html`<a href=${link("queues", { project: job.queue.split("/")[0] })}>${job.queue}</a>`],
+    [t("Queue"), queueLink(job.queue)],
     [t("Created"), date(job.created_at)],
     [t("Duration"), html`<${Took} ...${runningSpan(job)} />`],
     [t("Key"), job.key],
@@ -78,7 +85,7 @@ const Attempts = ({ tries }) => html`
         <div class="line"><b>${attempt.number}</b><${Badge} state=${attempt.outcome} /><span class="end muted">
           ${date(attempt.started_at, { timeStyle: "medium" })} · <${Took} from=${attempt.started_at} to=${attempt.ended_at} />
         </span></div>
-        ${attempt.error && html`<p class="muted text">${attempt.error}</p>`}
+        ${attempt.error && html`<p class="muted text">${errorText(attempt.error)}</p>`}
       </li>`)}
     </ul>
   <//>`;

@@ -7,6 +7,7 @@ import { Button, Card, Empty, Note, When } from "../../parts/basics.js";
 import { open } from "../../parts/dialog.js";
 import { Icon } from "../../parts/icon.js";
 import { Heading, Loaded, ProjectFilter } from "../../parts/page.js";
+import { say } from "../../text/phrases.js";
 import { t } from "../../text/translate.js";
 import { actionName } from "../../text/words.js";
 import { BackfillForm } from "./backfill-form.js";
@@ -18,12 +19,15 @@ import { Triggers } from "./triggers.js";
 /** @param {import("../../app.js").PageProps} props */
 export function HooksPage({ filters, projects }) {
   const schedules = useResource("/schedules");
+  const shown = projects.filter(({ name }) => name === (filters.project ?? name));
+  // Each project carries the warnings that are about them all.
+  const warnings = new Set(shown.flatMap(({ warnings = [] }) => warnings.map(({ phrase, message }) => say(phrase, message))));
   return html`
     <${Heading} title=${t("Hooks")} about=${t("What may run, and when. Test a hook, put it on a calendar, or run it over past commits.")}>
       <${ProjectFilter} projects=${projects} />
     <//>
-    <${Loaded} resource=${schedules}>${(/** @type {Api.List<Api.Schedule>} */ { items }) => projects
-      .filter(({ name }) => name === (filters.project ?? name))
+    ${[...warnings].map((warning) => html`<${Note} tone="warn">${warning}<//>`)}
+    <${Loaded} resource=${schedules}>${(/** @type {Api.List<Api.Schedule>} */ { items }) => shown
       .map((project) => html`<${Project} key=${project.name} project=${project} schedules=${items.filter((item) => item.project === project.name)} />`)}
     <//>`;
 }
@@ -32,7 +36,6 @@ export function HooksPage({ filters, projects }) {
 function Project({ project, schedules }) {
   const backfills = mayOperate() && project.hooks.some(({ triggers }) => triggers.includes("push"));
   return html`
-    ${project.warnings?.map(({ message }) => html`<${Note} tone="warn">${message}<//>`)}
     <${Card} title=${project.name} aside=${backfills && html`
       <${Button} kind="primary" icon="branch" onClick=${() => open(BackfillForm, { project })}>${t("Backfill…")}<//>`}>
       ${project.hooks.length === 0 && html`

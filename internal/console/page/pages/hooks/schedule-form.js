@@ -12,9 +12,9 @@ import { countAndUnit } from "./triggers.js";
 
 const kindName = vocabulary({ every: "At an interval", at: "Once", cron: "On a cron line" });
 const unitName = vocabulary({ seconds: "seconds", minutes: "minutes", hours: "hours", days: "days", weeks: "weeks", months: "months", years: "years" });
-const missedName = vocabulary({ once: "Run once", skip: "Skip them", all: "Run them all" });
-const overlapName = vocabulary({ skip: "Skip the date", queue: "Wait for it to end", cancel: "Cancel it and start again" });
-const countFromName = vocabulary({ start: "The start of the previous run", finish: "The end of the previous run" });
+export const missedName = vocabulary({ once: "Run once", skip: "Skip them", all: "Run them all" });
+export const overlapName = vocabulary({ skip: "Skip the date", queue: "Wait for it to end", cancel: "Cancel it and start again" });
+export const countFromName = vocabulary({ start: "The start of the previous run", finish: "The end of the previous run" });
 
 /** A date as a picker holds it, or undefined for one that only the server can read. @param {string} text */
 function pickable(text) {
@@ -68,7 +68,7 @@ export function ScheduleForm({ project, hook, schedule }) {
   const submit = () => command(scheduleRoute(project.name, hook.name, "set"), { spec, reason }).then(() => t("Schedule saved"));
 
   return html`
-    <${Form} title=${t("Schedule of {hook}", { hook: hook.name })} verb=${t("Save the schedule")} submit=${submit}
+    <${Form} title=${t("Schedule of {hook}", { hook: `${project.name}/${hook.name}` })} verb=${t("Save the schedule")} submit=${submit}
       problem=${unfinished ? undefined : dates.problem} disabled=${dates.pending || !dates.data}
       preview=${html`<${NextDates} dates=${dates.data?.items} pending=${dates.pending} zone=${values.timezone || project.timezone} />`}>
       <${Field} ...${bind("kind")} label=${t("Run it")} choices=${kindName.choices()} />

@@ -46,7 +46,7 @@ export function ScheduleStatus({ schedule }) {
 function Controls({ schedule: { project, hook, paused, override, file } }) {
   /** @type {(action: string, verb: string, about: string, done: string) => () => void} */
   const confirm = (action, verb, about, done) => () =>
-    open(Confirm, { title: t("Schedule of {hook}", { hook }), about, verb, done, route: scheduleRoute(project, hook, action) });
+    open(Confirm, { title: t("Schedule of {hook}", { hook: `${project}/${hook}` }), about, verb, done, route: scheduleRoute(project, hook, action) });
   const pause = confirm("pause", t("Pause"), t("The dates that come during the pause are skipped."), t("Schedule paused"));
   const resume = confirm("resume", t("Resume"), t("It carries on from its next date."), t("Schedule resumed"));
   const reset = file

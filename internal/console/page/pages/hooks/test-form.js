@@ -30,7 +30,7 @@ export function TestForm({ project, hook }) {
   }
 
   return html`
-    <${Form} title=${t("Test {hook}", { hook: hook.name })} verb=${t("Run now")} submit=${submit}
+    <${Form} title=${t("Test {hook}", { hook: `${project.name}/${hook.name}` })} verb=${t("Run now")} submit=${submit}
       about=${t("The hook really runs, within its queue's limits. Its schedule is left as it is.")}>
       ${onPush && project.repos.length > 1 && html`
         <${Field} ...${bind("repo")} label=${t("Repository")} choices=${[["", t("The hook's own")], ...project.repos.map(({ name }) => [name, name])]} />`}

@@ -4,6 +4,7 @@ import { Signature } from "../../parts/basics.js";
 import { Chart } from "../../parts/chart.js";
 import { t } from "../../text/translate.js";
 import { auditName } from "../../text/words.js";
+import { changeText } from "../alerts/change.js";
 
 const LISTED_CHANGES = 5;
 /** Finer steps than this many to a chart show only noise. */
@@ -59,6 +60,6 @@ export function QueueCharts({ series: { points: steps, changes }, step }) {
     </div>
     ${changes.length > 0 && html`
       <ol class="changes">${changes.map((change, index) => index >= changes.length - LISTED_CHANGES && html`
-        <li><i>${index + 1}</i><span><b>${change.detail || auditName(change.action)}</b> · <${Signature} change=${change} /></span></li>`)}
+        <li><i>${index + 1}</i><span><b>${changeText(change) || auditName(change.action)}</b> · <${Signature} change=${change} /></span></li>`)}
       </ol>`}`;
 }

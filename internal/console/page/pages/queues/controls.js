@@ -17,11 +17,14 @@ const settingHint = vocabulary({
 /** @param {Api.Queue} queue @param {string} verb */
 const queueRoute = ({ project, name }, verb) => path`/projects/${project}/queues/${name}/${verb}`;
 
+/** Every project has a queue named "default". @param {Api.Queue} queue */
+const fullName = ({ project, name }) => `${project}/${name}`;
+
 /** @param {{queue: Api.Queue}} props */
 export function QueueControls({ queue }) {
   /** @type {(action: string, verb: string, about: string, done: string) => () => void} */
   const confirm = (action, verb, about, done) => () =>
-    open(Confirm, { title: t("Queue {name}", { name: queue.name }), about, verb, done, route: queueRoute(queue, action) });
+    open(Confirm, { title: t("Queue {name}", { name: fullName(queue) }), about, verb, done, route: queueRoute(queue, action) });
   const pause = confirm("pause", t("Pause"), t("Running jobs finish. Nothing else starts until the queue is resumed."), t("Queue paused"));
   const resume = confirm("resume", t("Resume"), t("Jobs start again, within the limits."), t("Queue resumed"));
   const reset = confirm("reset", t("Reset"), t("The limits in the project file apply again, and the learned pace is forgotten."), t("Queue reset"));
@@ -51,7 +54,7 @@ export function LimitsForm({ queue, suggested }) {
       hint=${`${settingHint(name)} ${value === file ? "" : t("In the file: {value}", { value: settingValue(file) })}`} />`;
 
   return html`
-    <${Form} title=${t("Limits of {name}", { name: queue.name })} verb=${t("Apply")} submit=${submit} disabled=${changes.length === 0}
+    <${Form} title=${t("Limits of {name}", { name: fullName(queue) })} verb=${t("Apply")} submit=${submit} disabled=${changes.length === 0}
       about=${t("A change applies at once. It lasts until it is reset, or until the file's value changes.")}>
       <div class="pair">${queue.settings.map(field)}</div>
       <${Reason} ...${bind("reason")} required />

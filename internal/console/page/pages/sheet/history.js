@@ -4,13 +4,14 @@ import { Card, Facts, Signature, Table } from "../../parts/basics.js";
 import { duration, percent, secondsBetween } from "../../text/format.js";
 import { t } from "../../text/translate.js";
 import { auditName, pace } from "../../text/words.js";
+import { changeText } from "../alerts/change.js";
 
 /** @param {{changes: Api.PastChange[]}} props */
 export function History({ changes }) {
   /** @type {import("../../parts/basics.js").Columns<Api.PastChange>} */
   const columns = [
     { name: t("Change"), kind: "subject", cell: (change) => html`
-      <p><b>${change.subject}</b> · ${change.detail || auditName(change.action)}</p><p class="muted"><${Signature} change=${change} /></p>` },
+      <p><b>${change.subject}</b> · ${changeText(change) || auditName(change.action)}</p><p class="muted"><${Signature} change=${change} /></p>` },
     { name: t("Before"), kind: "limits side", cell: ({ before }) => html`<${Period} summary=${before} />` },
     { name: t("After"), kind: "limits side", cell: ({ after }) => html`<${Period} summary=${after} />` },
   ];

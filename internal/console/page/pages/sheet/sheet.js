@@ -6,6 +6,7 @@ import { html } from "../../core/view.js";
 import { Badge, Button, Card, Table, When } from "../../parts/basics.js";
 import { Heading, Loaded, ProjectFilter, Tabs } from "../../parts/page.js";
 import { appointment, date, duration, number, percent } from "../../text/format.js";
+import { errorText } from "../../text/recorded.js";
 import { t, vocabulary } from "../../text/translate.js";
 import { actionName } from "../../text/words.js";
 import { Triggers } from "../hooks/triggers.js";
@@ -89,7 +90,7 @@ function Errors({ errors }) {
   /** @type {Columns<Api.ErrorKind>} */
   const columns = [
     { name: t("Hook"), kind: "name", cell: ({ hook }) => html`<b>${hook}</b>` },
-    { name: t("Error"), kind: "subject", cell: (error) => html`<a href=${workLink(error.last_job)}>${error.kind}</a><p class="remark">${error.last_message}</p>` },
+    { name: t("Error"), kind: "subject", cell: (error) => html`<a href=${workLink(error.last_job)}>${error.kind}</a><p class="remark">${errorText(error.last_message)}</p>` },
     { name: t("Last seen"), kind: "when", cell: (error) => html`<${When} at=${error.last_at} />` },
     { name: t("Attempts"), kind: "number", cell: ({ count }) => number(count) },
   ];
