@@ -13,7 +13,17 @@ builds:
     goarch: [amd64, arm64]
 
 archives:
-  - files: [README.md, CHANGELOG.md, LICENSE, ecluse.schema.json, completions/*, docs/*]
+  - files:
+      - README.md
+      - CHANGELOG.md
+      - LICENSE
+      - ecluse.schema.json
+      - completions/*
+      - docs/*
+      - examples/*/README.md
+      - examples/*/ecluse.yaml
+      - examples/*/*.sh
+      - packaging/ecluse.service
 
 nfpms:
   - formats: [deb]
@@ -21,9 +31,10 @@ nfpms:
     homepage: https://github.com/ecluse/ecluse
     maintainer: Ecluse maintainers <maintainers@users.noreply.ecluse.example>
     license: MIT
+    section: utils
     dependencies: [git (>= 1:2.31), ca-certificates, passwd]
     contents:
-      - {src: packaging/ecluse.service, dst: /lib/systemd/system/ecluse.service}
+      - {src: packaging/ecluse.service, dst: /usr/lib/systemd/system/ecluse.service}
       - {src: packaging/ecluse.yaml, dst: /etc/ecluse/main.yaml, type: config|noreplace}
       - {src: packaging/environment, dst: /etc/default/ecluse, type: config|noreplace, file_info: {mode: 0600}}
       - {src: ecluse.schema.json, dst: /usr/share/ecluse/ecluse.schema.json}
@@ -34,6 +45,7 @@ nfpms:
     scripts:
       postinstall: packaging/postinstall.sh
       preremove: packaging/preremove.sh
+      postremove: packaging/postremove.sh
 
 changelog:
   disable: true
