@@ -4,9 +4,12 @@ package datadir
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"os/user"
 	"path/filepath"
+	"syscall"
 
 	"github.com/ecluse/ecluse/internal/problem"
 )
@@ -29,6 +32,10 @@ func Open(path string) (Dir, error) {
 		return "", err
 	}
 	dir := Dir(absolute)
+	if owner, foreign := dir.otherOwner(); foreign {
+		return "", problem.New(problem.Invalid,
+			"the data folder %s belongs to %s, who could not use the files that root would leave in it: run this with sudo -u %[2]s", path, owner)
+	}
 	if err := dir.prepare(); err != nil {
 		return "", problem.New(problem.Invalid,
 			"cannot use %s as the data folder: %w; give --data a folder of its own that this user may write", path, err)
@@ -39,6 +46,20 @@ func Open(path string) (Dir, error) {
 // Join is the path of something in the folder.
 func (d Dir) Join(names ...string) string {
 	return filepath.Join(string(d), filepath.Join(names...))
+}
+
+// otherOwner names the folder's owner, as sudo takes it, if root is about to use
+// another user's folder. Its permissions keep out everyone else.
+func (d Dir) otherOwner() (name string, foreign bool) {
+	var status syscall.Stat_t
+	if os.Geteuid() != 0 || syscall.Stat(string(d), &status) != nil || status.Uid == 0 {
+		return "", false
+	}
+	id := fmt.Sprint(status.Uid)
+	if account, err := user.LookupId(id); err == nil {
+		return account.Username, true
+	}
+	return "'#" + id + "'", true
 }
 
 func (d Dir) prepare() error {

@@ -41,6 +41,18 @@ func TestFolderIsPrivateAndIgnoredByGit(t *testing.T) {
 	}
 }
 
+func TestRootLeavesNothingInAnotherUsersFolder(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("only root can enter another user's folder")
+	}
+	path := t.TempDir()
+	must.Do(os.Chown(path, 54321, 54321))
+	if _, err := datadir.Open(path); problem.KindOf(err) != problem.Invalid || !strings.Contains(err.Error(), "sudo -u '#54321'") {
+		t.Errorf("Open: %v", err)
+	}
+	must.Equal(t, "files left", len(must.Get(os.ReadDir(path))), 0)
+}
+
 func TestAdminTokenLastsAndSurvivesAnEditor(t *testing.T) {
 	dir := open(t, t.TempDir())
 	first, err := dir.AdminToken()
