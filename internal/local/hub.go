@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	updateInterval = 100 * time.Millisecond
+	// Reads begin close together, so that a short job is not outlasted by the wait for its news.
+	firstInterval, updateInterval = 4 * time.Millisecond, 100 * time.Millisecond
 	// backlog is how many changes a watcher may be behind before it needs a new snapshot.
 	backlog = 8
 )
@@ -74,17 +75,21 @@ func (h *hub) leave(w *watcher) {
 
 func (h *hub) run(ctx context.Context, after time.Time) {
 	last := &survey{at: after}
-	for {
+	for interval := firstInterval; ; interval = min(2*interval, updateInterval) {
 		changed, q := h.engine.Changed(), h.quest(last)
 		s := h.engine.Store()
-		// While the store cannot be read there is no news, and none is lost.
-		if next, err := store.Get(context.WithoutCancel(ctx), s, func(v *store.View) *survey { return q.survey(v, s.Now()) }); err == nil {
+		next, err := store.Get(context.WithoutCancel(ctx), s, func(v *store.View) *survey { return q.survey(v, s.Now()) })
+		if err == nil {
 			h.publish(ctx, next.since(last))
 			last = next
 		}
 		select {
-		case <-time.After(updateInterval):
+		case <-time.After(interval):
 		case <-ctx.Done():
+			return
+		}
+		if err != nil {
+			continue // While the store cannot be read there is no news, and none is lost.
 		}
 		select {
 		case <-changed:
