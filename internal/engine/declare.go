@@ -51,12 +51,10 @@ func (tx *Tx) Declare(project Project) {
 	tx.declareQueues(project)
 	tx.declareHooks(project)
 	tx.offer(project)
-	for queue := range tx.Snapshot().Backlogs() {
-		for _, lane := range tx.OpenLanes(queue) {
-			if home := tx.home(&lane); lane.Project == project.Name && home != lane.Queue {
-				tx.Lane(lane.ID).Queue = home
-				tx.UnparkLane(lane.ID)
-			}
+	for _, lane := range tx.Snapshot().OpenProjectLanes(project.Name) {
+		if home := tx.home(&lane); home != lane.Queue {
+			tx.Lane(lane.ID).Queue = home
+			tx.UnparkLane(lane.ID)
 		}
 	}
 	tx.touchAll()

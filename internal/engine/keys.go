@@ -108,11 +108,11 @@ func (tx *Tx) openLines(limits gate.KeyLimits, lines []string) {
 	if limits == (gate.KeyLimits{}) {
 		return
 	}
-	lines = tx.Occupied(lines)
-	uses := tx.KeyUses(lines)
-	for _, line := range lines {
-		if room := tx.room(limits, uses[line]); room > 0 {
-			tx.Unpark(line, room)
-		}
+	firsts := tx.FirstParked(lines)
+	occupied := make([]string, len(firsts))
+	for i, first := range firsts {
+		occupied[i] = first.Line
 	}
+	uses := tx.KeyUses(occupied)
+	tx.Unpark(firsts, func(line string) int { return tx.room(limits, uses[line]) })
 }

@@ -51,6 +51,9 @@ type Lane struct {
 	// saved is the lane as the database has it, to spare a needless write.
 	saved savedLane
 	dirty bool
+	// ahead are jobs that have been read from the front of its line, and largest the size of any so far.
+	ahead   []Record
+	largest int
 }
 
 // LaneState is where a lane stands.
@@ -109,6 +112,11 @@ func (v *View) BatchLanes(batch job.BatchID) []Lane {
 // OpenLanes lists the lanes of a queue that have unfinished jobs.
 func (v *View) OpenLanes(queue string) []Lane {
 	return v.lanesWhere("queue = ? AND busy", queue)
+}
+
+// OpenProjectLanes lists the lanes of a project that have unfinished jobs.
+func (v *View) OpenProjectLanes(project string) []Lane {
+	return v.lanesWhere("busy AND project = ? ORDER BY queue", project)
 }
 
 // Backlogs counts the unfinished jobs of each queue that has any.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/job"
@@ -44,6 +45,7 @@ func (tx *Tx) saveLanes() {
 		if l.saved = (savedLane{l.Queue, l.LaneState}); l.saved == was {
 			continue
 		}
+		tx.noteContender(l)
 		var counts []byte
 		if len(l.Counts) > 0 {
 			counts = tx.encode(l.Counts)
@@ -66,6 +68,9 @@ func (tx *Tx) saveLanes() {
 func (l *Lane) tidy() {
 	if l.Queued == 0 {
 		l.Reached, l.Holes, l.ReadyAt = l.LastJob, false, Never()
+		l.ahead = nil
+	} else {
+		l.ahead = slices.DeleteFunc(l.ahead, func(r Record) bool { return r.ID <= l.Reached })
 	}
 	if l.ceiling == 0 {
 		l.ceiling = l.LastJob

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -79,29 +80,50 @@ func (tx *Tx) CloseGaps(queue string, by time.Time, limit int) (lines []string, 
 	return lines, oldest
 }
 
-// Occupied returns the lines in which a job is parked.
-func (v *View) Occupied(lines []string) []string {
-	return column[string](v, `WITH asked (line) AS ({rows}) SELECT line FROM asked
-		WHERE EXISTS (SELECT 1 FROM waiting w WHERE w.line = asked.line AND w.line <> '')`, textRows(lines))
+// Parked is a job that waits in a line.
+type Parked struct {
+	Line string
+	lane LaneID
+	id   job.ID
 }
 
-// Unpark makes the first n jobs of each lane in a line due. Each lane gets its
-// own, so that priorities and turns decide which of them takes the key.
-func (tx *Tx) Unpark(line string, n int) {
-	for after := LaneID(0); ; {
-		first := list(tx.View, func(r *Record) []any { return []any{integer(&r.ID), integer(&r.Lane)} },
-			"SELECT id, lane FROM waiting WHERE line = ? AND line <> '' AND lane > ? ORDER BY lane, id LIMIT ?",
-			line, int64(after), n)
-		if len(first) == 0 {
-			return
-		}
-		after = first[0].Lane
-		for _, r := range first {
-			if r.Lane == after {
-				tx.unpark(r.ID)
+// FirstParked returns the first job in each of some lines that has any.
+func (v *View) FirstParked(lines []string) []Parked {
+	starts := make([]Parked, len(lines))
+	for i, line := range lines {
+		starts[i].Line = line
+	}
+	return v.parkedBehind(starts)
+}
+
+// parkedBehind returns the job that follows each of some places, by lane and then by id.
+func (v *View) parkedBehind(places []Parked) []Parked {
+	var table rows
+	for _, p := range places {
+		table.add(p.Line, int64(p.lane), int64(p.id))
+	}
+	return list(v, func(p *Parked) []any { return []any{&p.Line, integer(&p.lane), integer(&p.id)} },
+		`WITH place (line, lane, id) AS ({rows}) SELECT w.line, w.lane, w.id FROM place CROSS JOIN waiting w WHERE w.id = (
+			SELECT n.id FROM waiting n WHERE n.line = place.line AND n.line <> '' AND n.lane >= place.lane
+			AND (n.lane > place.lane OR n.id > place.id) ORDER BY n.lane, n.id LIMIT 1)`, table)
+}
+
+// Unpark makes as many jobs due as each line has room for, from its first on.
+// Each lane gets that many, so that priorities and turns decide which takes the key.
+func (tx *Tx) Unpark(firsts []Parked, room func(line string) int) {
+	var ids []job.ID
+	taken := map[Parked]int{}
+	for next := slices.DeleteFunc(firsts, func(p Parked) bool { return room(p.Line) <= 0 }); len(next) > 0; next = tx.parkedBehind(next) {
+		for i, p := range next {
+			ids = append(ids, p.id)
+			tx.Lane(p.lane).Wake(time.Time{})
+			nextLane := Parked{Line: p.Line, lane: p.lane + 1}
+			if taken[nextLane]++; taken[nextLane] == room(p.Line) {
+				next[i] = nextLane
 			}
 		}
 	}
+	tx.send("UPDATE waiting SET due = 0, line = '' WHERE id IN ({rows})", idRows(ids))
 }
 
 // UnparkLane makes all of a lane's parked jobs due, to be judged again.

@@ -6,61 +6,6 @@ import (
 	"github.com/ecluse/ecluse/internal/job"
 )
 
-// untouched holds for a job j that has never left its lane's line. PostgreSQL
-// would make a join of EXISTS, and scan a table that it once saw empty.
-const untouched = `(SELECT 1 FROM outcomes o WHERE o.id = j.id) IS NULL
-	AND (SELECT 1 FROM waiting w WHERE w.id = j.id) IS NULL
-	AND (SELECT 1 FROM running r WHERE r.id = j.id) IS NULL`
-
-// Due returns a lane's waiting jobs that have come due, longest due first.
-func (tx *Tx) Due(lane *Lane, limit int) []Record {
-	if lane.waiting == 0 {
-		return nil
-	}
-	return tx.queued(lane, limit, true, `SELECT j.id, j.traits, j.input, j.origin, w.attempts, w.memo
-		FROM waiting w JOIN jobs j ON j.id = w.id WHERE w.lane = ? AND w.due <= ? ORDER BY w.due, w.id LIMIT ?`, stamp(tx.Now))
-}
-
-// InLine returns the oldest jobs past a lane's reach.
-func (tx *Tx) InLine(lane *Lane, limit int) []Record {
-	const query = "SELECT id, traits, input, origin FROM jobs j WHERE lane = ? AND id > ? "
-	switch {
-	case lane.Reached >= lane.LastJob:
-		return nil
-	case lane.Holes:
-		return tx.queued(lane, limit, false, query+"AND "+untouched+" ORDER BY id LIMIT ?", int64(lane.Reached))
-	default:
-		return tx.queued(lane, limit, false, query+"ORDER BY id LIMIT ?", int64(lane.Reached))
-	}
-}
-
-func (tx *Tx) queued(lane *Lane, limit int, waiting bool, query string, bound int64) (records []Record) {
-	if limit == 0 {
-		return nil
-	}
-	r := Record{Lane: lane.ID, State: job.Queued, Waiting: waiting}
-	targets := []any{integer(&r.ID), decoded(&r.Traits), raw(&r.Input), raw(&r.Origin)}
-	if waiting {
-		targets = append(targets, integer(&r.Attempts), decoded(&r.Memo))
-	} else {
-		records = make([]Record, 0, min(int64(limit), lane.Queued))
-	}
-	tx.scan(query, []any{int64(lane.ID), bound, limit}, targets, func() bool {
-		records = append(records, r)
-		return true
-	})
-	return records
-}
-
-// FirstDue is when the first of a lane's waiting jobs is due.
-func (tx *Tx) FirstDue(lane *Lane) time.Time {
-	due := Never()
-	if lane.waiting > 0 {
-		tx.one("SELECT due FROM waiting WHERE lane = ? ORDER BY due LIMIT 1", []any{int64(lane.ID)}, moment(&due))
-	}
-	return due
-}
-
 // Lift removes the rows that say where unfinished jobs stand. Each must then be
 // put somewhere, by Wait, Run or End.
 func (tx *Tx) Lift(records []*Record) {

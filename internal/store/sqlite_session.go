@@ -9,9 +9,9 @@ import (
 	"strings"
 )
 
-// sqliteMaxRows is a power of four, as every part of a table is, so that a
-// query has few prepared forms.
-const sqliteMaxRows = 64
+// A table goes in parts whose heights are powers of two, then one last of any
+// height, so that a query has few prepared forms.
+const sqliteMaxRows, sqliteAnyRows = 64, 8
 
 // sqliteSession is one connection with its prepared statements.
 type sqliteSession struct {
@@ -121,11 +121,12 @@ func (s *sqliteSession) prepare(ctx context.Context, key statementKey) (statemen
 func (d *sqlite) selects(r rows) iter.Seq2[string, []any] {
 	return func(yield func(string, []any) bool) {
 		for height, rest := sqliteMaxRows, r.values; len(rest) > 0; {
-			size := height * r.width
-			if size > len(rest) {
-				height /= 4
-				continue
+			left := len(rest) / r.width
+			for height > left && height > sqliteAnyRows {
+				height /= 2
 			}
+			height = min(height, left)
+			size := height * r.width
 			if !yield(d.placeholders(height, r.width), rest[:size]) {
 				return
 			}

@@ -29,16 +29,18 @@ type cache struct {
 	queues                  map[string]*Queue
 	lanes                   map[LaneID]*Lane
 	lanesByKey              map[LaneKey]*Lane
-	streaks                 map[string]Streak
-	dirtyQueues             []*Queue
-	dirtyLanes              []*Lane
+	// contenders has every stored lane with a job to start, for each queue that has few.
+	contenders  map[string][]LaneID
+	streaks     map[string]Streak
+	dirtyQueues []*Queue
+	dirtyLanes  []*Lane
 }
 
 const maxCachedLanes, maxRereadLanes = 4096, 32
 
 func (c *cache) forgetRows() {
 	c.queues, c.lanes, c.lanesByKey = map[string]*Queue{}, map[LaneID]*Lane{}, map[LaneKey]*Lane{}
-	c.streaks, c.dirtyQueues, c.dirtyLanes = map[string]Streak{}, nil, nil
+	c.contenders, c.streaks, c.dirtyQueues, c.dirtyLanes = map[string][]LaneID{}, map[string]Streak{}, nil, nil
 }
 
 // rereadRows forgets the cached rows, and reads the busy ones again together,
