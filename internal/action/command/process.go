@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -48,6 +49,9 @@ func (p *process) wait(ctx context.Context, grace time.Duration, stdout, stderr 
 	remarks := make(chan string, 1)
 	disarm := context.AfterFunc(ctx, func() { remarks <- stopSession(p.pid, grace) })
 
+	// A poll keeps the processor from other goroutines for a while, and by the
+	// time that they have run, a short command needs no wait.
+	runtime.Gosched()
 	for next := time.Now().Add(tick); p.open() && !p.reaped; {
 		p.copy(writers, tick)
 		if now := time.Now(); now.After(next) {
