@@ -78,6 +78,24 @@ func TestALargeCancelLetsNothingStartAndSparesLaterJobs(t *testing.T) {
 	})
 }
 
+func TestALargeCancelSparesABatchThatWasStillBeingSubmitted(t *testing.T) {
+	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
+		w.hook("h", takes(time.Second))
+		n := w.open(engine.NoWork)
+		slow := must.Get(n.engine.SubmitBatch(t.Context(), engine.Submission{Project: "p", Jobs: func(yield func(job.Spec, error) bool) {
+			engine.Specs(specs("h", 1, 2001)...)(yield)
+			time.Sleep(time.Second)
+			n.batch(specs("h", 1, 6500)...)
+			must.Do(n.engine.Do(t.Context(), func(tx *engine.Tx) error {
+				tx.Cancel(job.Filter{Hook: "h"})
+				return nil
+			}))
+		}}))
+		must.Do(n.engine.AwaitCancels(t.Context()))
+		must.Equal(t, "queued", must.Get(n.Batch(t.Context(), slow.Batch.ID)).Queued, 2001)
+	})
+}
+
 func TestCancelNeedsASelectorThatExists(t *testing.T) {
 	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
 		n := w.open(engine.NoWork)

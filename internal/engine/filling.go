@@ -17,6 +17,10 @@ const chunkBytes = 4 << 20
 // Otherwise one could skip work held by another that is then abandoned.
 var errMarksBusy = errors.New("another batch of this project is being planned")
 
+// errCancelling holds back a batch that was begun before a large cancel, which
+// selects by id and would take the part of it that it has yet to reach.
+var errCancelling = errors.New("a cancel is being carried out")
+
 // filling is a batch on its way into the store.
 type filling struct {
 	Submission
@@ -56,6 +60,9 @@ func (f *filling) inChunks(add func(drafts []draft, last bool) error) error {
 }
 
 func (f *filling) add(tx *Tx, drafts []draft, last bool) error {
+	if last && f.row.ID != 0 && slices.ContainsFunc(tx.Cancels(), func(c store.Cancel) bool { return c.ID > int64(f.row.ID) }) {
+		return errCancelling
+	}
 	if err := f.claim(tx, slices.ContainsFunc(drafts, func(d draft) bool { return d.record.Once != "" })); err != nil {
 		return err
 	}

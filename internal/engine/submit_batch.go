@@ -63,7 +63,7 @@ func (e *Engine) SubmitBatch(ctx context.Context, s Submission) (Receipt, error)
 func (e *Engine) addChunk(ctx context.Context, f *filling, drafts []draft, last bool) error {
 	for {
 		err := e.Do(ctx, func(tx *Tx) error { return f.add(tx, drafts, last) })
-		if !errors.Is(err, errMarksBusy) {
+		if !errors.Is(err, errMarksBusy) && !errors.Is(err, errCancelling) {
 			return err
 		}
 		time.Sleep(retryInterval)
