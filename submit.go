@@ -43,6 +43,7 @@ func (h *Hook[In, Out]) request(input In, options []JobOption) (request service.
 	if request.Input, err = json.Marshal(input); err != nil {
 		return request, fmt.Errorf("encode the input of %s: %w", h.name, err)
 	}
+	request.Marshalled = true
 	return request, nil
 }
 

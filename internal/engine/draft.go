@@ -63,7 +63,7 @@ func checkOptions(o job.Options) error {
 	case len(o.Input) > job.MaxInputBytes:
 		return problem.New(problem.TooLarge, "the input has %d bytes, over the limit of %d MiB: pass a path or a URL instead",
 			len(o.Input), job.MaxInputBytes>>20)
-	case len(o.Input) > 0 && (!json.Valid(o.Input) || !utf8.Valid(o.Input)):
+	case len(o.Input) > 0 && !o.Marshalled && !json.Valid(o.Input), !utf8.Valid(o.Input):
 		return invalid("input", "the input is not valid JSON in UTF-8")
 	case len(o.Key) > job.MaxKeyBytes || !isText(o.Key):
 		return invalid("key", "a key is text of at most %d bytes", job.MaxKeyBytes)

@@ -22,6 +22,8 @@ const (
 // Options are what a caller may choose for one job.
 type Options struct {
 	Input json.RawMessage `json:"input,omitempty"`
+	// Marshalled is set when Input came from json.Marshal, and need not be parsed again.
+	Marshalled bool `json:"-"`
 	// Key groups jobs under the queue's per_key limits.
 	Key string `json:"key,omitempty"`
 	// Priority runs from -MaxPriority to MaxPriority; higher goes first.
