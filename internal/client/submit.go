@@ -38,7 +38,9 @@ func (c *Client) SubmitBatch(ctx context.Context, request service.BatchRequest) 
 	if _, err := spool.Seek(0, io.SeekStart); err != nil {
 		return job.Batch{}, err
 	}
-	return call[job.Batch](ctx, c, post(hookPath(request.Project, request.Hook)+"/batches", spool))
+	submission := post(hookPath(request.Project, request.Hook)+"/batches", spool)
+	submission.idempotencyKey = request.IdempotencyKey
+	return call[job.Batch](ctx, c, submission)
 }
 
 func writeJobs(file io.Writer, jobs iter.Seq2[job.Options, error]) error {

@@ -1,12 +1,10 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
 	"github.com/ecluse/ecluse/internal/job"
-	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/store"
 )
 
@@ -26,12 +24,9 @@ type submit struct {
 // Submit queues one job, and returns it once it is on disk. A repeat with the
 // same idempotency key and input returns the first job, as it stands now.
 func (e *Engine) Submit(ctx context.Context, project string, spec job.Spec, idempotencyKey string) (job.Job, error) {
-	if len(idempotencyKey) > job.MaxKeyBytes || !isText(idempotencyKey) {
-		return job.Job{}, problem.New(problem.Invalid, "an idempotency key is text of at most %d bytes", job.MaxKeyBytes)
-	}
 	s := &submit{project: project}
-	if idempotencyKey != "" {
-		s.request = store.Request{Hook: store.Qualify(project, spec.Hook), Key: idempotencyKey}
+	if s.request, s.err = requestOf(project, spec.Hook, idempotencyKey); s.err != nil {
+		return job.Job{}, s.err
 	}
 	if s.draft, s.err = newDraft(project, spec); s.err != nil {
 		return job.Job{}, s.err
@@ -78,28 +73,4 @@ func (tx *Tx) acceptSubmits() {
 		}
 	}
 	tx.insert(records)
-}
-
-// firstJobs looks up all of the tick's idempotency keys at once.
-func (tx *Tx) firstJobs() map[store.Request]job.ID {
-	var requests []store.Request
-	for _, s := range tx.in.submits {
-		if s.request.Key != "" {
-			requests = append(requests, s.request)
-		}
-	}
-	return tx.Idempotent(requests)
-}
-
-// repeatOf returns the first job of a repeated request, or nil once that has been archived.
-func (tx *Tx) repeatOf(s *submit, first job.ID) (*job.Job, error) {
-	found := tx.Records([]job.ID{first}, store.WithPayload)
-	if len(found) == 0 {
-		return nil, nil
-	}
-	if !bytes.Equal(found[0].Input, s.record.Input) {
-		return nil, problem.New(problem.Conflict,
-			"the idempotency key was used for job %s, which has another input: use a new key for new work", first)
-	}
-	return new(found[0].Job(&tx.Lane(found[0].Lane).LaneKey)), nil
 }

@@ -5,7 +5,6 @@ import (
 	"reflect"
 
 	"github.com/ecluse/ecluse/internal/job"
-	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
 )
 
@@ -48,16 +47,17 @@ func (a *API) submit(ctx context.Context, params *submitParams, options job.Opti
 	})
 }
 
-func (a *API) submitBatch(ctx context.Context, params *HookPath) (job.Batch, error) {
+type batchParams struct {
+	HookPath
+	IdempotencyKey string `header:"Idempotency-Key" doc:"A repeat with the same key returns the same batch"`
+}
+
+func (a *API) submitBatch(ctx context.Context, params *batchParams) (job.Batch, error) {
 	current := exchangeOf(ctx)
-	if current.r.Header.Get("Idempotency-Key") != "" {
-		return job.Batch{}, problem.New(problem.Invalid,
-			"a batch takes no Idempotency-Key, and a repeat would queue it twice: leave the header out, or submit each job with its own")
-	}
 	if err := current.body.open(current.r.ContentLength, maxBatchBytes, a.limits.LongTransfer); err != nil {
 		return job.Batch{}, err
 	}
 	return a.service.SubmitBatch(ctx, service.BatchRequest{
-		Project: params.project(), Hook: params.Hook, Jobs: decodeJobs(&current.body),
+		Project: params.project(), Hook: params.Hook, Jobs: decodeJobs(&current.body), IdempotencyKey: params.IdempotencyKey,
 	})
 }

@@ -56,7 +56,6 @@ func TestRefusedSubmitsQueueNothing(t *testing.T) {
 		{name: "no project among several", request: "POST /api/v1/projects/-/hooks/echo/jobs", status: 422},
 
 		{name: "batch: no body", request: many, status: 422, contains: has(`"location":"jobs"`)},
-		{name: "batch: a key that would not be honoured", request: many, body: `{"jobs":[{}]}`, header: map[string]string{"Idempotency-Key": "a"}, status: 422, contains: has("Idempotency-Key")},
 		{name: "batch: a bare array", request: many, body: `[{"input":1}]`, status: 422},
 		{name: "batch: never closed", request: many, body: `{"jobs":[{"input":1}]`, status: 422},
 		{name: "batch: a field after the jobs", request: many, body: `{"jobs":[{"input":1}],"dry_run":true}`, status: 422},
@@ -84,5 +83,21 @@ func TestIdempotencyKey(t *testing.T) {
 	}
 	if first := submit("a"); submit("a") != first || submit("b") == first || server.Count("alpha") != 2 {
 		t.Error("want one job for each key")
+	}
+}
+
+func TestIdempotencyKeyOfABatch(t *testing.T) {
+	server := apitest.Start(t)
+	submit := func(key, last string, status int) scenario {
+		return scenario{
+			request: "POST /api/v1/projects/alpha/hooks/echo/batches", header: map[string]string{"Idempotency-Key": key},
+			body: `{"jobs":[{"input":1},{"input":` + last + `}]}`, status: status,
+		}
+	}
+	idOf := func(key string) job.BatchID { return decode[job.Batch](t, submit(key, "2", 200).run(t, server)).ID }
+	first := idOf("a")
+	submit("a", "3", 409).run(t, server)
+	if idOf("a") != first || idOf("b") == first || server.Count("alpha") != 4 {
+		t.Error("want one batch for each key")
 	}
 }

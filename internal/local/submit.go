@@ -32,7 +32,7 @@ func (s *Service) SubmitBatch(ctx context.Context, request service.BatchRequest)
 	if err != nil {
 		return job.Batch{}, err
 	}
-	receipt, err := s.engine.SubmitBatch(ctx, engine.Submission{
+	return s.engine.SubmitBatchOnce(ctx, engine.Submission{
 		Project: project, Trigger: job.TriggerSubmit, Title: request.Hook,
 		Jobs: func(yield func(job.Spec, error) bool) {
 			for options, err := range request.Jobs {
@@ -41,8 +41,7 @@ func (s *Service) SubmitBatch(ctx context.Context, request service.BatchRequest)
 				}
 			}
 		},
-	})
-	return receipt.Batch, err
+	}, request.Hook, request.IdempotencyKey)
 }
 
 // TestRun queues one job of a project as a batch of its own.

@@ -32,6 +32,8 @@ type BatchRequest struct {
 	Project, Hook string
 	// Jobs is read once. An error from it abandons the batch and is returned.
 	Jobs iter.Seq2[job.Options, error]
+	// IdempotencyKey makes a repeat of the request return the same batch.
+	IdempotencyKey string
 }
 
 // RunRequest asks for a test run.

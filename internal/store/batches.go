@@ -57,6 +57,7 @@ func (tx *Tx) PutBatch(b BatchRow) {
 func (tx *Tx) DeleteBatches(ids ...job.BatchID) {
 	tx.flush()
 	tx.send("DELETE FROM lanes WHERE batch IN ({rows})", idRows(ids))
+	tx.send("DELETE FROM batch_requests WHERE batch IN ({rows})", idRows(ids))
 	tx.send("DELETE FROM batches WHERE id IN ({rows})", idRows(ids))
 }
 

@@ -186,6 +186,14 @@ CREATE TABLE idempotency (
     PRIMARY KEY (hook, name)
 ) WITHOUT ROWID;
 
+CREATE TABLE batch_requests (
+    batch  INTEGER PRIMARY KEY,
+    hook   TEXT NOT NULL,
+    name   TEXT NOT NULL,
+    digest TEXT NOT NULL, -- of its jobs, to tell a repeat from a key that is used again
+    UNIQUE (hook, name)
+);
+
 -- Cancels too large for one transaction, with what is left of each.
 CREATE TABLE cancels (
     id        INTEGER PRIMARY KEY,
