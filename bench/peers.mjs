@@ -1,11 +1,14 @@
 // The peers that are written in JavaScript. Each row prints its figures as a JSON array.
+import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import Bottleneck from "bottleneck";
 import { Queue, Worker } from "bullmq";
 
 const [row, ...words] = process.argv.slice(2);
 const numbers = words.map(Number);
-const payload = "x".repeat(198);
+/** Random text that has a size as JSON. @param {number} size */
+const text = (size) => randomBytes(size).toString("base64url").slice(0, size - 2);
+const payload = text(200);
 const connection = { host: "127.0.0.1", port: numbers[0] };
 
 /** @param {number} count @param {() => Promise<unknown>} work */
@@ -49,7 +52,7 @@ const rows = {
     const names = Array.from({ length: Queues || 1 }, (_, i) => `q${i}`);
     const each = Jobs / names.length;
     const submitted = await perSecond(Jobs, async () => {
-      for (const name of names) await filled(each, FailEvery ? { attempts: 20 } : undefined, name, "x".repeat(PayloadBytes - 2));
+      for (const name of names) await filled(each, FailEvery ? { attempts: 20 } : undefined, name, text(PayloadBytes));
     });
     let attempts = 0;
     const handle = async () => {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,7 +22,16 @@ const (
 	payloadBytes = 200
 )
 
-func payload() string { return strings.Repeat("x", payloadBytes-len(`""`)) }
+func payload() string { return text(payloadBytes) }
+
+// text is random, so that no contender gains by compressing it, and has a size as JSON.
+func text(size int) string {
+	var random strings.Builder
+	for random.Len() < size {
+		random.WriteString(rand.Text())
+	}
+	return random.String()[:size-len(`""`)]
+}
 
 // layout is how a contender's workers are arranged. The zero value is one
 // queue, with as many workers as suits the contender best.
@@ -92,7 +102,7 @@ type workload struct {
 func (w workload) compare(l *lab, title string) {
 	t := table{title: title, columns: []string{"Drained a second", "Submitted in bulk a second"}, rated: 2}
 	l.compare(t, l.queues(w.layout, func(q queue) []float64 {
-		submitted := perSecond(w.Jobs, func() { q.submitBulk(strings.Repeat("x", w.PayloadBytes-len(`""`)), w.Jobs) })
+		submitted := perSecond(w.Jobs, func() { q.submitBulk(text(w.PayloadBytes), w.Jobs) })
 		return append(w.drain(q), submitted...)
 	}, "drain", string(must.Get(json.Marshal(w))))...)
 }
@@ -117,8 +127,8 @@ func drain(l *lab) { workload{Jobs: backlog, PayloadBytes: payloadBytes}.compare
 func submit(l *lab) {
 	const count = 30_000
 	l.compare(table{title: "Submit one by one, 64 callers", columns: []string{"Jobs a second"}, rated: 1}, l.queues(layout{}, func(q queue) []float64 {
-		text := payload()
-		return perSecond(count, func() { together(callers, count, func(int) { q.submit(text) }) })
+		input := payload()
+		return perSecond(count, func() { together(callers, count, func(int) { q.submit(input) }) })
 	}, "submit", count, callers)...)
 }
 
@@ -126,10 +136,10 @@ func latency(l *lab) {
 	const count = 300
 	t := table{title: "Submit to start", columns: []string{"p50 ms", "p99 ms"}, rated: 2, lowerIsBetter: true}
 	contenders := l.queues(layout{}, func(q queue) []float64 {
-		started := make(chan time.Time, 1)
+		input, started := payload(), make(chan time.Time, 1)
 		q.work(func() error { started <- time.Now(); return nil })
 		return waits(count, func() time.Time {
-			q.submit(payload())
+			q.submit(input)
 			return <-started
 		})
 	}, "latency", count)
