@@ -45,7 +45,8 @@ http {
 }`
 
 func gateway(l *lab) {
-	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, payload()) }))
+	reply := payload()
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, reply) }))
 	defer provider.Close()
 	measure := func(url string) []float64 {
 		const count = 20_000
