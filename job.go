@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/ecluse/ecluse/internal/job"
-	"github.com/ecluse/ecluse/internal/provider"
+	"github.com/ecluse/ecluse/internal/provider/parse"
 )
 
 // Job is one attempt, as its handler sees it. Its methods are safe for
@@ -59,7 +59,7 @@ func (j *Job[In]) Spent(cost int64) { j.attempt.Spent(cost) }
 
 // Observe shows a provider's rate-limit headers to an adaptive queue, which
 // then slows down before the first refusal.
-func (j *Job[In]) Observe(header http.Header) { j.attempt.Observe(provider.Quotas(header, time.Now())) }
+func (j *Job[In]) Observe(header http.Header) { j.attempt.Observe(parse.Quotas(header, time.Now())) }
 
 // Log is kept with the job.
 func (j *Job[In]) Log() io.Writer { return j.attempt.Log() }

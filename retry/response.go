@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/ecluse/ecluse/internal/gate"
-	"github.com/ecluse/ecluse/internal/provider/wire"
+	"github.com/ecluse/ecluse/internal/provider/parse"
 )
 
 // JudgeResponse turns an HTTP reply into an error that is marked with its verdict,
@@ -19,10 +19,10 @@ func JudgeResponse(response *http.Response, body []byte) error {
 	if response.StatusCode >= 200 && response.StatusCode < 300 {
 		return nil
 	}
-	now := wire.Clock(response.Header, time.Now())
+	now := parse.Clock(response.Header, time.Now())
 	reply := failedReply{
 		status: response.StatusCode, header: response.Header, now: now,
-		Fault: wire.ReadFault(response.Header, body), quotas: wire.Quotas(response.Header, now),
+		Fault: parse.ReadFault(response.Header, body), quotas: parse.Quotas(response.Header, now),
 	}
 	failure := &Error{Verdict: reply.verdict(), Kind: fmt.Sprintf("http %d", reply.status)}
 	message := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", reply.status, http.StatusText(reply.status)))
@@ -40,7 +40,7 @@ func JudgeResponse(response *http.Response, body []byte) error {
 }
 
 type failedReply struct {
-	wire.Fault
+	parse.Fault
 	status int
 	header http.Header
 	quotas []gate.Quota

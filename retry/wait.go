@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/ecluse/ecluse/internal/gate"
-	"github.com/ecluse/ecluse/internal/provider/wire"
+	"github.com/ecluse/ecluse/internal/provider/parse"
 	"github.com/ecluse/ecluse/internal/units/span"
 )
 
@@ -44,10 +44,10 @@ func (r failedReply) statedWait() (wait time.Duration, told bool, remark string)
 		if source.text == "" {
 			continue
 		}
-		if wait, ok := wire.Delay(source.text+source.unit, r.now); ok {
+		if wait, ok := parse.Delay(source.text+source.unit, r.now); ok {
 			return max(wait, wait+source.extra), true, remark
 		}
-		remark = fmt.Sprintf("ignored the %s %q, which is not a wait", source.name, wire.Line(source.text))
+		remark = fmt.Sprintf("ignored the %s %q, which is not a wait", source.name, parse.Line(source.text))
 	}
 	return 0, false, remark
 }

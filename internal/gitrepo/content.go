@@ -36,10 +36,10 @@ func (r *Repo) Grep(ctx context.Context, commit, text, path string) iter.Seq2[Ma
 }
 
 func readMatch(stdout *bufio.Reader) (match Match, err error) {
-	if match.Path, err = readPath(stdout); err != nil {
+	if match.Path, err = readField(stdout); err != nil {
 		return match, err
 	}
-	line, err := readPath(stdout)
+	line, err := readField(stdout)
 	if err == nil {
 		match.Line, _ = strconv.Atoi(line)
 		match.Text, _, err = readUntil(stdout, '\n', matchBytes)

@@ -109,5 +109,5 @@ func (r *Repo) ChangedPaths(ctx context.Context, from, to string) iter.Seq2[stri
 	if from != "" {
 		args = append(args, from)
 	}
-	return records(ctx, r.git(append(args, to, "--")...), readPath)
+	return records(ctx, r.git(append(args, to, "--")...), readField)
 }

@@ -38,7 +38,7 @@ func readCommit(stdout *bufio.Reader) (Commit, error) {
 		fields [6]string
 	)
 	for i, limit := range [...]int{sha256Digits, MaxMessageBytes, maxFieldBytes, maxFieldBytes, maxFieldBytes, MaxMessageBytes} {
-		field, cut, err := readField(stdout, limit)
+		field, cut, err := readUntil(stdout, 0, limit)
 		if err != nil {
 			return Commit{}, endOfOutput(err, i > 0)
 		}
@@ -67,11 +67,11 @@ func readFiles(stdout *bufio.Reader, commit *Commit) error {
 		if err != nil || next[0] != '\n' && (next[0] < 'A' || next[0] > 'Z') {
 			return err
 		}
-		status, _, err := readField(stdout, maxFieldBytes)
+		status, err := readField(stdout)
 		if err != nil {
 			return endOfOutput(err, true)
 		}
-		path, cut, err := readField(stdout, maxFieldBytes)
+		path, cut, err := readUntil(stdout, 0, maxFieldBytes)
 		if err != nil {
 			return endOfOutput(err, true)
 		}
@@ -88,16 +88,13 @@ func readFiles(stdout *bufio.Reader, commit *Commit) error {
 	}
 }
 
-func readPath(stdout *bufio.Reader) (string, error) {
-	path, _, err := readField(stdout, maxFieldBytes)
-	return path, err
+// readField consumes up to the next NUL.
+func readField(stdout *bufio.Reader) (string, error) {
+	field, _, err := readUntil(stdout, 0, maxFieldBytes)
+	return field, err
 }
 
-// readField consumes up to the next NUL, and keeps at most limit bytes.
-func readField(stdout *bufio.Reader, limit int) (field string, cut bool, err error) {
-	return readUntil(stdout, 0, limit)
-}
-
+// readUntil consumes up to the next end, and keeps at most limit bytes.
 func readUntil(stdout *bufio.Reader, end byte, limit int) (field string, cut bool, err error) {
 	for {
 		piece, err := stdout.ReadSlice(end)

@@ -60,7 +60,7 @@ func below(path string, args ...string) []string {
 
 // readEntry reads "MODE TYPE ID SIZE", a tab and the path.
 func readEntry(stdout *bufio.Reader) (Entry, error) {
-	record, err := readPath(stdout)
+	record, err := readField(stdout)
 	if err != nil {
 		return Entry{}, err
 	}

@@ -4,7 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"strings"
+
+	"github.com/ecluse/ecluse/internal/render"
 )
 
 // Message is one step of a conversation, as it is sent.
@@ -21,11 +22,8 @@ func ToolResult(call ToolCall, text string) Message {
 }
 
 func encode(fields map[string]string) Message {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(fields) // Strings always encode.
-	return Message(strings.TrimSpace(text.String()))
+	message, _ := render.JSONOf(fields) // Strings always encode.
+	return message
 }
 
 // Tool is a function that the model may ask for.

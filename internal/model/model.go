@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/ecluse/ecluse/internal/render"
 	"github.com/ecluse/ecluse/internal/wire"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -43,13 +44,11 @@ type envelope struct {
 
 // post makes one call. The gateway reserves cost for it or, at zero, its own estimate.
 func (c Client) post(ctx context.Context, path string, cost int, question, answer any) error {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(question); err != nil {
+	body, err := render.JSONOf(question)
+	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL+path, &body)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL+path, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}

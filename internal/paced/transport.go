@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/ecluse/ecluse/internal/provider"
+	"github.com/ecluse/ecluse/internal/provider/parse"
 	"github.com/ecluse/ecluse/retry"
 )
 
@@ -76,7 +76,7 @@ func (t Transport) attempt(call *Call, permit Permit, out *outgoing) (_ *http.Re
 		failure = retry.Judge(retry.JudgeResponse(response, peek(response)))
 	}
 	slot.reply = call.Reply(failure)
-	slot.reply.Quotas = provider.Quotas(response.Header, time.Now())
+	slot.reply.Quotas = parse.Quotas(response.Header, time.Now())
 	if failure != nil && out.repeatable(turnedAway(slot.reply)) && call.Again(failure) {
 		_ = response.Body.Close()
 		return nil, true, nil

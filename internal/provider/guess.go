@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecluse/ecluse/internal/provider/wire"
+	"github.com/ecluse/ecluse/internal/provider/parse"
 	"github.com/ecluse/ecluse/retry"
 )
 
@@ -36,7 +36,7 @@ func Guess(lastLines string) *retry.Error {
 	lines := strings.FieldsFunc(lastLines[max(len(lastLines)-guessedBytes, 0):],
 		func(r rune) bool { return r == '\n' || r == '\r' })
 	for _, line := range slices.Backward(lines[max(len(lines)-guessedLines, 0):]) {
-		guess := &retry.Error{Guessed: true, Err: errors.New(wire.Line(line))}
+		guess := &retry.Error{Guessed: true, Err: errors.New(parse.Line(line))}
 		switch {
 		case throttledSigns.MatchString(line):
 			guess.Verdict, guess.Kind = retry.VerdictThrottled, "rate limited"

@@ -3,11 +3,10 @@
 package provider
 
 import (
-	"net/http"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/gate"
-	"github.com/ecluse/ecluse/internal/provider/wire"
+	"github.com/ecluse/ecluse/internal/provider/parse"
 	"github.com/ecluse/ecluse/retry"
 )
 
@@ -17,7 +16,7 @@ func Reply(failure *retry.Error) gate.Reply {
 	if failure == nil {
 		return gate.Reply{Answer: gate.Accepted}
 	}
-	reply := gate.Reply{Wait: failure.After, Detail: wire.Line(failure.Error())}
+	reply := gate.Reply{Wait: failure.After, Detail: parse.Line(failure.Error())}
 	switch failure.Verdict {
 	case retry.VerdictThrottled:
 		reply.Answer = gate.Refused
@@ -29,12 +28,9 @@ func Reply(failure *retry.Error) gate.Reply {
 	return reply
 }
 
-// Quotas reads the rate-limit headers of any reply, failed or not.
-func Quotas(header http.Header, now time.Time) []gate.Quota { return wire.Quotas(header, now) }
-
 // ParseWait reads "30s", or "30" as seconds. It refuses a negative or malformed
 // wait, and cuts one longer than [gate.LongestPause].
 func ParseWait(text string) (time.Duration, bool) {
-	wait, ok := wire.Duration(text)
+	wait, ok := parse.Duration(text)
 	return min(wait, gate.LongestPause), ok
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/provider"
+	"github.com/ecluse/ecluse/internal/provider/parse"
 	"github.com/ecluse/ecluse/retry"
 )
 
@@ -23,7 +24,7 @@ func quotas(headers string) []gate.Quota {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
 		header.Add(name, value)
 	}
-	return provider.Quotas(header, now)
+	return parse.Quotas(header, now)
 }
 
 var headerForms = map[string][]gate.Quota{

@@ -17,8 +17,8 @@ import (
 	"github.com/ecluse/ecluse/retry"
 )
 
-// MaxBytes bounds what one template may yield.
-const MaxBytes = 64 << 20
+// maxBytes bounds what one template may yield.
+const maxBytes = 64 << 20
 
 // Template is a parsed template, safe for concurrent use.
 type Template struct {
@@ -85,8 +85,8 @@ func (t *Template) fill(data *Data) (string, error) {
 type boundedText struct{ strings.Builder }
 
 func (b *boundedText) Write(p []byte) (int, error) {
-	if b.Len()+len(p) > MaxBytes {
-		return 0, fmt.Errorf("the template yields more than %d MiB", MaxBytes>>20)
+	if b.Len()+len(p) > maxBytes {
+		return 0, fmt.Errorf("the template yields more than %d MiB", maxBytes>>20)
 	}
 	return b.Builder.Write(p)
 }

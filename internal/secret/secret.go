@@ -15,12 +15,12 @@ import (
 	"github.com/ecluse/ecluse/retry"
 )
 
-// Mask stands in for a secret.
-const Mask = "***"
+// mask stands in for a secret.
+const mask = "***"
 
-// MinLength is the length in bytes from which a value is masked. A shorter one,
+// minLength is the length in bytes from which a value is masked. A shorter one,
 // such as a port or "true", protects nothing and turns up by chance everywhere.
-const MinLength = 6
+const minLength = 6
 
 // Masker knows a set of secrets. It is immutable, and its zero value masks nothing.
 type Masker struct{ forms [][]byte }
@@ -31,7 +31,7 @@ func NewMasker(values ...string) Masker {
 	var forms []string
 	for _, value := range values {
 		for _, part := range parts(value) {
-			if len(part) >= MinLength {
+			if len(part) >= minLength {
 				forms = append(forms, spellings(part)...)
 			}
 		}
@@ -46,7 +46,7 @@ func NewMasker(values ...string) Masker {
 
 // WithToken also masks token, which holds nothing that JSON or a URL would escape.
 func (m Masker) WithToken(token string) Masker {
-	if len(token) < MinLength {
+	if len(token) < minLength {
 		return m
 	}
 	return Masker{append(slices.Clip(m.forms), []byte(token))}
@@ -130,7 +130,7 @@ func (m Masker) JSON(document json.RawMessage) json.RawMessage {
 	for rest := document; len(rest) > 0; {
 		token := rest[:tokenLength(rest)]
 		rest = rest[len(token):]
-		if len(token) >= MinLength {
+		if len(token) >= minLength {
 			token = m.token(token)
 		}
 		out = append(out, token...)

@@ -53,7 +53,7 @@ func (s *Stream) emit(text []byte, cut int) {
 		if found.start >= done {
 			s.put(text[done:found.start])
 			if !s.keepLength {
-				s.put([]byte(Mask))
+				s.put([]byte(mask))
 			}
 			done = found.start
 		}

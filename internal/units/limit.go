@@ -92,7 +92,7 @@ func parseRates(text string) ([]gate.Rate, error) {
 	})
 	var rates []gate.Rate
 	for item := range strings.SplitSeq(text, ",") {
-		rate, err := ParseRate(strings.TrimSpace(item))
+		rate, err := parseRate(strings.TrimSpace(item))
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +123,7 @@ func ratesText(rates []gate.Rate) string {
 	}
 	texts := make([]string, len(rates))
 	for i, rate := range rates {
-		texts[i] = FormatRate(rate)
+		texts[i] = formatRate(rate)
 	}
 	return strings.Join(texts, ", ")
 }

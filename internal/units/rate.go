@@ -17,8 +17,8 @@ const (
 
 var rateParts = regexp.MustCompile(`(?i)^(.+?)(?:/| per )\s*(.+)$`)
 
-// ParseRate reads "500/1m", "500/min", "10/s" or "200k per day".
-func ParseRate(text string) (gate.Rate, error) {
+// parseRate reads "500/1m", "500/min", "10/s" or "200k per day".
+func parseRate(text string) (gate.Rate, error) {
 	parts := rateParts.FindStringSubmatch(strings.TrimSpace(text))
 	if parts == nil {
 		return gate.Rate{}, problem.New(problem.Invalid,
@@ -43,7 +43,7 @@ func ParseRate(text string) (gate.Rate, error) {
 	return gate.Rate{Count: count, Per: per}, nil
 }
 
-// FormatRate writes a rate as "500/1m".
-func FormatRate(rate gate.Rate) string {
+// formatRate writes a rate as "500/1m".
+func formatRate(rate gate.Rate) string {
 	return strconv.FormatInt(rate.Count, 10) + "/" + FormatDuration(rate.Per)
 }

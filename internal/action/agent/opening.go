@@ -2,12 +2,12 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/render"
 )
 
 const (
@@ -31,11 +31,10 @@ func instructions(prompt string, tools *view) string {
 
 // describe words the event, with at most diffBytes of its commits' diffs.
 func describe(ctx context.Context, event job.Event, v *view, diffBytes int) (string, error) {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(abridged(event)); err != nil || event.Push == nil || diffBytes == 0 {
-		return text.String(), err
+	encoded, err := render.JSONOf(abridged(event))
+	text := string(encoded) + "\n"
+	if err != nil || event.Push == nil || diffBytes == 0 {
+		return text, err
 	}
 	commits := event.Push.Commits
 	diffed := commits[max(0, len(commits)-diffedCommits):]
@@ -53,11 +52,10 @@ func describe(ctx context.Context, event job.Event, v *view, diffBytes int) (str
 		parts = append(parts, files...)
 	}
 	diffs, whole := share(parts, diffBytes)
-	text.WriteString(diffs)
 	if !whole || len(diffed) < len(commits) {
-		text.WriteString("\nThe diffs above are not complete.\n")
+		diffs += "\nThe diffs above are not complete.\n"
 	}
-	return text.String(), nil
+	return text + diffs, nil
 }
 
 // abridged drops what would only cost tokens, or differ between attempts.

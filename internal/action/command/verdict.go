@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/ecluse/ecluse/internal/provider"
-	"github.com/ecluse/ecluse/internal/provider/wire"
+	"github.com/ecluse/ecluse/internal/provider/parse"
 	"github.com/ecluse/ecluse/retry"
 )
 
@@ -62,5 +62,5 @@ func endedFromOutside(status syscall.WaitStatus) bool {
 
 func lastLine(text string) string {
 	text = strings.TrimSpace(text)
-	return wire.Line(text[strings.LastIndexAny(text, "\r\n")+1:])
+	return parse.Line(text[strings.LastIndexAny(text, "\r\n")+1:])
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/ecluse/ecluse/internal/action/result"
 	"github.com/ecluse/ecluse/internal/job"
-	"github.com/ecluse/ecluse/internal/provider"
+	"github.com/ecluse/ecluse/internal/provider/parse"
 	"github.com/ecluse/ecluse/internal/secret"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -78,7 +78,7 @@ func (c *Client) Send(request *http.Request, attempt job.Attempt, masker secret.
 		return nil, masker.Error(connectionError(request, connected, err))
 	}
 	defer response.Body.Close()
-	if quotas := provider.Quotas(response.Header, time.Now()); len(quotas) > 0 {
+	if quotas := parse.Quotas(response.Header, time.Now()); len(quotas) > 0 {
 		attempt.Observe(quotas)
 	}
 	if response.StatusCode/100 != 2 {

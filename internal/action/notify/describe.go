@@ -45,7 +45,7 @@ func describe(event job.Event) message {
 }
 
 func describeAlert(alert *job.Alert) message {
-	if alert.State == "cleared" {
+	if alert.State == job.AlertCleared {
 		return message{
 			fmt.Sprintf("Recovered: %s %s", alert.Kind, alert.Subject),
 			fmt.Sprintf("The alert was open for %s: %s", units.FormatDuration(alert.ClearedAt.Sub(alert.OpenedAt).Round(time.Second)), alert.Message),

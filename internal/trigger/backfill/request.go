@@ -18,8 +18,8 @@ import (
 
 // The defaults of a request.
 const (
-	DefaultSince = "7d"
-	DefaultMax   = 50
+	defaultSince = "7d"
+	defaultMax   = 50
 )
 
 func invalid(field, format string, args ...any) error {
@@ -27,7 +27,7 @@ func invalid(field, format string, args ...any) error {
 }
 
 func windowOf(request service.BackfillRequest, now time.Time, zone *time.Location) (window job.Window, err error) {
-	since := cmp.Or(strings.TrimSpace(request.Since), DefaultSince)
+	since := cmp.Or(strings.TrimSpace(request.Since), defaultSince)
 	if window.From, err = calendar.ParseSince(since, now, zone); err != nil {
 		return window, invalid("since", "since: %w", err)
 	}
@@ -44,7 +44,7 @@ func windowOf(request service.BackfillRequest, now time.Time, zone *time.Locatio
 func maxOf(request service.BackfillRequest) (int, error) {
 	switch {
 	case request.Max == nil:
-		return DefaultMax, nil
+		return defaultMax, nil
 	case *request.Max < 0:
 		return 0, invalid("max", "max cannot be negative: give a number of commits, or 0 for no cap")
 	default:

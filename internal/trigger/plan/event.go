@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/ecluse/ecluse/internal/gitrepo"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/render"
 )
 
 const (
@@ -110,10 +110,5 @@ func Subject(message string) string {
 	if len(runes) > maxSubjectRunes {
 		runes = append(runes[:maxSubjectRunes-1], '…')
 	}
-	for i, r := range runes {
-		if unicode.IsControl(r) {
-			runes[i] = ' '
-		}
-	}
-	return string(runes)
+	return render.OneLine(string(runes))
 }

@@ -78,10 +78,8 @@ func (h Hook) touchedBy(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.
 		return true, nil
 	case !commit.Truncated:
 		return false, nil
-	case len(commit.Parents) == 0:
-		return h.touchedBetween(ctx, repo, "", commit.ID)
 	default:
-		return h.touchedBetween(ctx, repo, commit.Parents[0], commit.ID)
+		return h.touchedBetween(ctx, repo, firstParent(commit), commit.ID)
 	}
 }
 

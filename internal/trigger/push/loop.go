@@ -25,9 +25,9 @@ type watch struct {
 	stop    context.CancelFunc
 }
 
-func (c *watch) ask() {
+func (w *watch) ask() {
 	select {
-	case c.asked <- struct{}{}:
+	case w.asked <- struct{}{}:
 	default:
 	}
 }
@@ -71,14 +71,14 @@ func (w *Watcher) loop(ctx context.Context, current *watch) {
 }
 
 // pause returns when a look is asked for, or after wait unless that is zero.
-func (c *watch) pause(ctx context.Context, wait time.Duration) {
+func (w *watch) pause(ctx context.Context, wait time.Duration) {
 	var due <-chan time.Time
 	if wait > 0 {
 		due = time.After(wait)
 	}
 	select {
 	case <-ctx.Done():
-	case <-c.asked:
+	case <-w.asked:
 	case <-due:
 	}
 }

@@ -40,7 +40,7 @@ func (sc *Scheduler) ResetSchedule(ctx context.Context, request service.Schedule
 func (sc *Scheduler) PauseSchedule(ctx context.Context, request service.ScheduleChange) (service.Schedule, error) {
 	return sc.changeStored(ctx, request, "schedule.pause", func(s *schedule, by *store.Change) error {
 		s.Paused = by
-		s.forgive(skipPaused)
+		s.skipOwed(skipPaused)
 		return nil
 	})
 }

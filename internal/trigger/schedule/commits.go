@@ -102,7 +102,7 @@ func (s *schedule) awaits(seen *store.Schedule) bool {
 func (s *schedule) sealed(batch job.BatchID, window job.Window, tip string) {
 	if s.Trouble != (store.Trouble{}) {
 		s.Trouble = store.Trouble{}
-		s.recover()
+		s.clearAlert()
 	}
 	if batch != 0 {
 		s.started(batch, window, tip)

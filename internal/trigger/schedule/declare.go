@@ -99,7 +99,7 @@ func (s *schedule) declare(p Project) error {
 func (s *schedule) follow(commits *Commits) {
 	if was := s.Commits; was != nil && (commits == nil || was.Repo != commits.Repo || was.Branch != commits.Branch) {
 		s.Covered, s.Trouble = "", store.Trouble{}
-		if s.recover(); s.Run != nil {
+		if s.clearAlert(); s.Run != nil {
 			s.Run.Tip = ""
 		}
 	}
@@ -131,12 +131,12 @@ func (s *schedule) replan(before *store.Timing) error {
 	if err != nil || before != nil && datesOf(before.Spec) == datesOf(after.Spec) && before.Stored.Equal(after.Stored) {
 		return err
 	}
-	s.forgive(skipChanged)
+	s.skipOwed(skipChanged)
 	if !s.Next.IsZero() && !s.Next.After(s.now) {
 		s.skip(s.Next, s.Next, skipChanged)
 	}
 	s.Next, s.Overruns, s.Trouble = s.first(d), 0, store.Trouble{}
-	s.recover()
+	s.clearAlert()
 	return nil
 }
 

@@ -101,7 +101,7 @@ func (s *schedule) queue(due []time.Time) {
 func (s *schedule) owe(due time.Time, overlap calendar.Overlap) {
 	switch busy := s.busy(); {
 	case busy && overlap == calendar.OverlapCancel:
-		s.forgive(skipReplaced)
+		s.skipOwed(skipReplaced)
 		s.Owed = []time.Time{due}
 		s.tx.Cancel(job.Filter{Batch: s.Run.Batch})
 	case busy:

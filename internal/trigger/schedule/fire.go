@@ -91,10 +91,8 @@ func (sc *Scheduler) Fire(ctx context.Context) {
 }
 
 func sleep(ctx context.Context, d time.Duration, interrupt <-chan struct{}) {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(d):
 	case <-interrupt:
 	case <-ctx.Done():
 	}

@@ -16,7 +16,7 @@ func (s *schedule) start() {
 		Jobs: engine.Specs(job.Spec{Hook: s.Hook, Title: titleOf(window.To), Origin: job.Origin{Window: &window}}),
 	})
 	if err != nil {
-		s.forgive(err.Error())
+		s.skipOwed(err.Error())
 		return
 	}
 	s.started(receipt.Batch.ID, window, "")
@@ -81,7 +81,7 @@ func (s *schedule) ended(batch *job.Batch) {
 	}
 	if s.Overruns > 0 && !run.Overran {
 		s.Overruns = 0
-		s.recover()
+		s.clearAlert()
 	}
 	s.save()
 }

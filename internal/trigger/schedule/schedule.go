@@ -90,8 +90,10 @@ func (s *schedule) save() {
 	case !idle || len(s.Owed) == 0:
 	case s.Commits == nil:
 		wake = s.now
+	case s.Trouble.RetryAt.After(s.now):
+		readAt = s.Trouble.RetryAt
 	default:
-		readAt = later(s.now, s.Trouble.RetryAt)
+		readAt = s.now
 	}
 	s.tx.PutSchedule(&s.Schedule, wake, readAt)
 }
@@ -107,8 +109,8 @@ func (s *schedule) skip(first, last time.Time, reason string) {
 	s.tx.PutScheduleRun(&s.Schedule, &entry)
 }
 
-// forgive skips the dates that are owed.
-func (s *schedule) forgive(reason string) {
+// skipOwed skips the dates that are owed.
+func (s *schedule) skipOwed(reason string) {
 	if len(s.Owed) > 0 {
 		s.skip(s.Owed[0], s.Owed[len(s.Owed)-1], reason)
 	}
@@ -119,16 +121,9 @@ func (s *schedule) subject() alert.Subject {
 	return alert.Subject{Project: s.Project, Kind: alert.Schedule, Name: s.Hook}
 }
 
-// recover clears the schedule's alert once neither of its causes is left.
-func (s *schedule) recover() {
+// clearAlert clears the schedule's alert once neither of its causes is left.
+func (s *schedule) clearAlert() {
 	if s.Overruns < alertOverruns && s.Trouble.Failures < alertFailures {
 		alert.Clear(s.tx, s.subject())
 	}
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -1,6 +1,6 @@
-// Package wire reads what providers write in the headers and bodies of their
+// Package parse reads what providers write in the headers and bodies of their
 // replies. It reports facts, and leaves verdicts to package retry.
-package wire
+package parse
 
 import (
 	"math"
