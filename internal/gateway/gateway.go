@@ -70,7 +70,7 @@ func (g *Gateway) serve(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if r.Method == http.MethodTrace || r.Method == http.MethodConnect || r.Header.Get("Upgrade") == "websocket" {
+	if r.Method == http.MethodTrace || r.Method == http.MethodConnect || strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 		return wire.NewProblem(http.StatusNotImplemented, "the gateway forwards plain calls: no TRACE, CONNECT or WebSocket")
 	}
 	target, err := upstream.resolve(strings.TrimPrefix(rest, queue), r.URL.RawQuery)

@@ -43,7 +43,8 @@ func newRig(t *testing.T, limits string, provider http.HandlerFunc) *rig {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"p.yaml": fmt.Sprintf("project: p\nqueues:\n  api:\n    %s\n    retry: {base: 1ms}\n    upstream:\n      url: %s/v1\n"+
-			"      headers:\n        Authorization: Bearer ${KEY}\nhooks: {h: {run: 'true'}}\n", limits, upstream.URL),
+			"      headers:\n        Authorization: Bearer ${KEY}\n  basic:\n    upstream:\n      url: http://${KEY}@%s\n"+
+			"hooks: {h: {run: 'true'}}\n", limits, upstream.URL, upstream.Listener.Addr()),
 		"other.yaml": "project: other\nhooks: {h: {run: 'true'}}\n",
 	} {
 		r.check(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
@@ -123,6 +124,7 @@ func TestRefusalsReachNoProvider(t *testing.T) {
 		{"GET", "/gateway/p/nothing/x", outsider, 403},
 		{"GET", "/gateway/p/default/x", own, 404},
 		{"GET", "/gateway/p/api@other.example/x", own, 404},
+		{"GET", "/gateway/p/api/x", own + "Connection: Upgrade\r\nUpgrade: WebSocket\r\n", 501},
 		{"TRACE", "/gateway/p/api/x", own, 501},
 		{"GET", "/gateway/p/api/../admin", own, 403},
 		{"GET", "/gateway/p/api/a/%2E%2e/%2e%2e/admin", own, 403},
@@ -158,6 +160,16 @@ func TestTheKeyNeverComesBack(t *testing.T) {
 		t.Errorf("status %d after %d calls: the redirect was followed", status, r.calls.Load())
 	}
 	if strings.Contains(got, key) || strings.Contains(got, "session") || !strings.HasSuffix(got, "wrong key ********************.") {
+		t.Errorf("reply = %s", got)
+	}
+}
+
+func TestAKeyGivenAsTheURLsUserIsSentAndMasked(t *testing.T) {
+	r := newRig(t, "concurrency: 1", func(w http.ResponseWriter, request *http.Request) {
+		user, _, _ := request.BasicAuth()
+		fmt.Fprint(w, user == key, " ", user)
+	})
+	if _, got := r.send("GET", "/gateway/p/basic/x", bearer(r.token), ""); !strings.HasSuffix(got, "true ********************") {
 		t.Errorf("reply = %s", got)
 	}
 }

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"net/http"
@@ -39,7 +40,8 @@ func NewUpstream(project *config.Project, queue *config.Queue, guests []string) 
 		queue: store.Qualify(project.Name, queue.Name), base: base, headers: http.Header{},
 		policy: queue.Retry.Policy, guests: guests,
 	}
-	if password, set := base.User.Password(); set {
+	if base.User != nil {
+		password, _ := base.User.Password()
 		(&http.Request{Header: u.headers}).SetBasicAuth(base.User.Username(), password)
 	}
 	for name, value := range queue.Upstream.Headers {
@@ -53,8 +55,9 @@ func NewUpstream(project *config.Project, queue *config.Queue, guests []string) 
 // keys are the credentials that calls are given. No other secret is masked in
 // replies, since one such as a model's name belongs there.
 func (u *Upstream) keys(secrets []string) []string {
+	// A user name with no password is how some providers take a key.
 	password, _ := u.base.User.Password()
-	keys, given := []string{password}, u.base.RawQuery
+	keys, given := []string{cmp.Or(password, u.base.User.Username())}, u.base.RawQuery
 	for name, values := range u.headers {
 		if given += "\n" + values[0]; slices.Contains(credentialHeaders(), name) {
 			keys = append(keys, lastWord(values[0]))
