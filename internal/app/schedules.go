@@ -22,6 +22,7 @@ func (a *App) declareTriggers(tx *engine.Tx, c *catalog, name string) error {
 	}
 	declared := schedule.Project{
 		Name: name, Timezone: project.Location.String(), Schedules: map[string]schedule.Definition{}, History: a.repos(project),
+		Secrets: project.Secrets,
 	}
 	for name, hook := range project.Hooks {
 		if on := hook.On.Schedule; on != nil {

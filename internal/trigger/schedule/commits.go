@@ -87,7 +87,7 @@ func (sc *Scheduler) read(ctx context.Context, seen *store.Schedule) error {
 		s := sc.load(tx, seen.Project, seen.Hook)
 		// Nodes that fail together count once.
 		if !errors.Is(failure, errOvertaken) && s.awaits(seen) && s.Trouble.Failures == seen.Trouble.Failures {
-			s.unreadable(failure)
+			s.unreadable(sc.project(s.Project).masker.Error(failure))
 		}
 		s.save()
 		return nil

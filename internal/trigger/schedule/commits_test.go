@@ -32,7 +32,7 @@ func (b *branch) Uncovered(ctx context.Context, commits schedule.Commits, covere
 		return schedule.Backlog{}, ctx.Err()
 	}
 	if time.Sleep(50 * time.Millisecond); b.down.Load() {
-		return schedule.Backlog{}, errors.New("unreachable")
+		return schedule.Backlog{}, errors.New("cannot read " + tt.Secret)
 	}
 	var specs []job.Spec
 	tip := int(b.tip.Load())
@@ -123,7 +123,7 @@ func TestABadRepoHoldsUpNoOtherAndLosesNoCommit(t *testing.T) {
 		n := w.Open(engine.AllWork)
 		until(w, 35)
 		tt.Want(t, "notices", w.Notices(), "schedule work open")
-		if s := tt.Must(n.Schedules(t.Context(), ""))[1]; s.Error != "unreachable" || s.Owed != 1 {
+		if s := tt.Must(n.Schedules(t.Context(), ""))[1]; s.Error != "cannot read ***" || s.Owed != 1 {
 			t.Errorf("shown as %+v", s)
 		}
 		b.down.Store(false)

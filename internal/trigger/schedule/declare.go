@@ -8,6 +8,7 @@ import (
 	"github.com/ecluse/ecluse/internal/calendar"
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/problem"
+	"github.com/ecluse/ecluse/internal/secret"
 	"github.com/ecluse/ecluse/internal/store"
 )
 
@@ -22,6 +23,8 @@ type Project struct {
 	Only string
 	// History may be nil when no schedule has Commits.
 	History History
+	// Secrets are kept out of the errors that are stored.
+	Secrets []string
 }
 
 // Definition is one hook's schedule.
@@ -34,6 +37,7 @@ type Definition struct {
 type project struct {
 	timezone string
 	history  History
+	masker   secret.Masker
 }
 
 // Declare stores a project's schedules, after Tx.Declare has stored its hooks.
@@ -64,7 +68,7 @@ func (sc *Scheduler) Declare(tx *engine.Tx, p Project) error {
 	}
 	tx.AfterCommit(func() {
 		projects := maps.Clone(*sc.projects.Load())
-		projects[p.Name] = project{p.Timezone, p.History}
+		projects[p.Name] = project{p.Timezone, p.History, secret.NewMasker(p.Secrets...)}
 		sc.projects.Store(&projects)
 	})
 	return nil

@@ -11,6 +11,9 @@ import (
 	"github.com/ecluse/ecluse/internal/trigger/schedule"
 )
 
+// Secret is a value that the project takes from the environment.
+const Secret = "/srv/private"
+
 // Node is one process of a world.
 type Node struct {
 	*local.Service
@@ -54,7 +57,9 @@ func (n *Node) Reload() {
 	err := n.Engine.Do(w.t.Context(), func(tx *engine.Tx) error {
 		tx.Declare(engine.Project{Name: Project, Queues: w.Queues, Hooks: w.Hooks})
 		alert.Tidy(tx, Project, w.Repos)
-		return n.Declare(tx, schedule.Project{Name: Project, Timezone: "Europe/Paris", Schedules: w.Schedules, History: w.History})
+		return n.Declare(tx, schedule.Project{
+			Name: Project, Timezone: "Europe/Paris", Schedules: w.Schedules, History: w.History, Secrets: []string{Secret},
+		})
 	})
 	if err != nil {
 		w.t.Fatal(err)
