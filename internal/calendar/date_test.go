@@ -97,6 +97,9 @@ func FuzzParseTime(f *testing.F) {
 		}
 		if date, err := calendar.ParseTime(text, zone); err == nil && !date.Equal(since) {
 			t.Errorf("%v as a date, %v as a bound", date, since)
+		} else if again, againErr := calendar.ParseTime(date.Format(time.RFC3339Nano), zone); err == nil && date.Year() >= 1900 && date.Year() <= 2200 &&
+			(againErr != nil || !again.Equal(date)) {
+			t.Errorf("%v was read back as %v, %v", date, again, againErr)
 		}
 	})
 }

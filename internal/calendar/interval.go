@@ -20,14 +20,11 @@ type interval struct {
 	elapsed      time.Duration
 }
 
-var (
-	countAndUnit = regexp.MustCompile(`^(\d{1,6})? ?([a-z]+)$`)
-	capitalM     = regexp.MustCompile(`^\s*\d+\s*M\s*$`)
-)
+var countAndUnit = regexp.MustCompile(`^(\d{1,6})? ?([a-z]+)$`)
 
 // parseInterval reads "2 Weeks", "day", "monthly" or any duration.
 func parseInterval(text string) (interval, error) {
-	if capitalM.MatchString(text) {
+	if units.MayBeMonths(text) {
 		return interval{}, problem.New(problem.Invalid, "%q is ambiguous: write minutes or months in full", text)
 	}
 	plain := strings.Join(strings.Fields(strings.ToLower(text)), " ")

@@ -113,8 +113,12 @@ func FuzzSchedule(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if due, ok := schedule.Next(now, now); !ok || !due.After(now) || !schedule.IntervalBefore(now).Before(now) {
-			t.Errorf("next is %v, %v", due, ok)
+		due, ok := schedule.Next(now, now)
+		if !ok || !due.After(now) || !schedule.IntervalBefore(now).Before(now) {
+			t.Fatalf("next is %v, %v", due, ok)
+		}
+		if again, _ := schedule.Next(now, due.Add(-time.Nanosecond)); !again.Equal(due) {
+			t.Errorf("next is %v, but %v from just before that", due, again)
 		}
 	})
 }

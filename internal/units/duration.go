@@ -23,6 +23,7 @@ const MaxDuration = 100 * 365 * Day
 
 var (
 	bareNumber = regexp.MustCompile(`^\d+(\.\d+)?$`)
+	capitalM   = regexp.MustCompile(`^\s*[\d.]+\s*M\s*$`)
 	// term is a number and its unit. Space before it is not part of it, or "1 30m" would be 130m.
 	term = regexp.MustCompile(`([\d.]+)\s*(\pL+)\s*`)
 )
@@ -46,6 +47,9 @@ func symbol(unit string) string {
 	return unit
 }
 
+// MayBeMonths reports whether text, such as "6M", is as likely to mean months as minutes.
+func MayBeMonths(text string) bool { return capitalM.MatchString(text) }
+
 // ParseDuration reads "1.5s", "1h30m", "2 Weeks" and the like. Only zero may
 // come without a unit.
 func ParseDuration(text string) (time.Duration, error) {
@@ -56,6 +60,8 @@ func ParseDuration(text string) (time.Duration, error) {
 	})
 	duration, err := str2duration.ParseDuration(short)
 	switch {
+	case MayBeMonths(text):
+		return 0, problem.New(problem.Invalid, "%q is ambiguous: write %s for minutes, or count months in days, such as 30d", text, short)
 	case err != nil && bareNumber.MatchString(plain):
 		return 0, problem.New(problem.Invalid,
 			"%[1]s has no unit, so it is ambiguous: write %[1]sms, %[1]ss or %[1]sm", plain)

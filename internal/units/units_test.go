@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/problem"
@@ -19,7 +20,7 @@ func TestDurations(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"30": "ambiguous", "-1s": "negative", "": "not a duration", "1 month": "not a duration", "1,5s": "not a duration",
+		"30": "ambiguous", "6M": "ambiguous: write 6m", "-1s": "negative", "": "not a duration", "1 month": "not a duration", "1,5s": "not a duration",
 		"1 0s": "not a duration", "40000d": "too long", "9999999999999999999h": "not a duration",
 	} {
 		if _, err := units.ParseDuration(text); problem.KindOf(err) != problem.Invalid || !strings.Contains(fmt.Sprint(err), want) {
@@ -47,6 +48,7 @@ func TestLimits(t *testing.T) {
 		{gate.SettingRate, "5/s, 0/1m", refused},
 		{gate.SettingRate, "5/0s", refused},
 		{gate.SettingRate, "5/60", refused},
+		{gate.SettingRate, "1000/M", refused},
 		{gate.SettingAdaptive, "Yes", "true"},
 		{gate.SettingAdaptive, "maybe", refused},
 	} {
@@ -76,6 +78,37 @@ func FuzzLimitsSurviveTheirText(f *testing.F) {
 			if err := units.SetLimit(&second, setting, units.LimitText(first, setting)); err != nil || !first.Equal(second) {
 				t.Errorf("%s %q: %+v became %+v, %v", setting, text, first, second, err)
 			}
+		}
+	})
+}
+
+func FuzzDurationsSurviveTheirText(f *testing.F) {
+	for _, seed := range []string{"1h 30 min", "1.5 Weeks", "36500d", "0", "1µs"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		first, err := units.ParseDuration(text)
+		if err != nil {
+			return
+		}
+		if second, err := units.ParseDuration(units.FormatDuration(first)); err != nil || second != first || first < 0 || first > units.MaxDuration {
+			t.Errorf("%q: %v became %v, %v", text, first, second, err)
+		}
+	})
+}
+
+// Go's own reading, of what it can read, is the right one.
+func FuzzDurationsAgreeWithGo(f *testing.F) {
+	for _, seed := range []string{"1h30m", "1.5s", ".5ms", "+0"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		want, err := time.ParseDuration(text)
+		if err != nil || want < 0 || want > units.MaxDuration {
+			return
+		}
+		if got, err := units.ParseDuration(text); err != nil || got != want {
+			t.Errorf("%q = %v, %v; want %v", text, got, err, want)
 		}
 	})
 }
