@@ -208,7 +208,7 @@ func TestAnUnsetVariableStopsOnlyItsPart(t *testing.T) {
 func TestAVariableIsNeverReadAsYAMLOrAsATemplate(t *testing.T) {
 	p := mustLoad(t, "queues:\n  q:\n    concurrency: ${N}\nhooks:\n  a:\n    http:\n      url: ${URL}\n      body: ${X} ${{.input}}",
 		env{"N": "5", "URL": "https://example.com/", "X": "a: {{b ${N}"})
-	equal(t, p.Hooks["a"].HTTP.Body, "a: {{verbatim}}b ${N} ${{.input}}")
+	equal(t, p.Hooks["a"].HTTP.Body, "a: {{_brace}}{{_brace}}b ${N} ${{.input}}")
 	equal(t, p.Queues["q"].Limits.Concurrency, 5)
 	equal(t, p.Secrets, []string{"a: {{b ${N}", "https://example.com/"})
 }

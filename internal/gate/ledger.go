@@ -162,7 +162,7 @@ func (g *ledger) UnmarshalText(text []byte) error {
 	for at := instant(0); len(packed) > 0; {
 		ticks, n := binary.Uvarint(packed)
 		amount, m := binary.Uvarint(packed[max(n, 0):])
-		if n <= 0 || m <= 0 || amount > largestAmount {
+		if n <= 0 || m <= 0 || amount > largestAmount || ticks > uint64((math.MaxInt64-at)/tick) {
 			return errors.New("the record of past starts is damaged")
 		}
 		at += instant(ticks) * tick

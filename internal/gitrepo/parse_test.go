@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 func FuzzParsersAcceptAnyOutput(f *testing.F) {
@@ -54,6 +56,22 @@ func FuzzNoTextForgesACommit(f *testing.F) {
 		}
 		if _, err := readCommit(stdout); !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Fatalf("a record that was cut short gave %v", err)
+		}
+	})
+}
+
+func FuzzNoPathForgesAnEntryOrAMatch(f *testing.F) {
+	id := strings.Repeat("a", sha1Digits)
+	f.Add("a\tb c\n", "1\x00x")
+	f.Fuzz(func(t *testing.T, path, line string) {
+		if strings.Contains(path, "\x00") || strings.Contains(line, "\n") || len(path) > maxFieldBytes/2 {
+			t.Skip()
+		}
+		twice := func(record string) *bufio.Reader { return bufio.NewReaderSize(strings.NewReader(record+record), 16) }
+		entries, matches := twice("100644 blob "+id+"      12\t"+path+"\x00"), twice(path+"\x007\x00"+line+"\n")
+		for range 2 {
+			must.Equal(t, "the entry", must.Get(readEntry(entries)), Entry{Path: path, Kind: File, ID: id, Size: 12})
+			must.Equal(t, "the match", must.Get(readMatch(matches)), Match{Path: path, Line: 7, Text: line[:min(len(line), matchBytes)]})
 		}
 	})
 }

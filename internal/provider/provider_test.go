@@ -1,11 +1,14 @@
 package provider_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/provider"
@@ -60,10 +63,23 @@ func FuzzQuotas(f *testing.F) {
 		f.Add(headers)
 	}
 	f.Fuzz(func(t *testing.T, headers string) {
-		for _, q := range quotas(headers) {
+		found := quotas(headers)
+		for _, q := range found {
 			if q.Limit < 0 || q.Remaining < 0 || q.Reset < 0 || q.Window < 0 {
 				t.Errorf("got %+v", q)
 			}
+		}
+		// Whatever they say, they stop a queue for little more than the longest pause.
+		var state gate.State
+		limits, at := gate.Limits{Adaptive: true}, now
+		for range 3 {
+			state.Start(limits, at, 1)
+			state.Settle(limits, at.Add(sec), gate.Reply{Answer: gate.Accepted, Started: at, Quotas: found, Reserved: 1, Spent: 1})
+			next := state.Opening(limits, at.Add(sec), 1).At
+			if _, err := json.Marshal(state); err != nil || next.Sub(at) > gate.LongestPause+time.Minute {
+				t.Fatalf("%+v held the queue for %s, or cannot be stored: %v", found, next.Sub(at), err)
+			}
+			at = next
 		}
 	})
 }
@@ -111,4 +127,24 @@ func TestGuess(t *testing.T) {
 			t.Errorf("%q: got %q after %s", output, got.Verdict, got.After)
 		}
 	}
+}
+
+func FuzzGuess(f *testing.F) {
+	for _, seed := range []string{"HTTP 429: try again in 1m30s", "rate limited, retry_after=2.5,", "\x1b[31mconnection refused\r\n"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, output string) {
+		guess := provider.Guess(output)
+		if guess == nil {
+			return
+		}
+		message := guess.Error()
+		if !guess.Guessed || guess.After < 0 || guess.After > gate.LongestPause ||
+			len(message) > 400 || !utf8.ValidString(message) || strings.ContainsFunc(message, unicode.IsControl) {
+			t.Errorf("guessed %+v, saying %q", *guess, message)
+		}
+		if provider.Guess(output+strings.Repeat("\nall is well", 10)) != nil {
+			t.Error("a sign that ten lines follow was believed")
+		}
+	})
 }

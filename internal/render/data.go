@@ -69,7 +69,7 @@ func functions() template.FuncMap {
 		"json":       func(value any) (encoded, error) { text, err := JSONOf(value); return encoded(text), err },
 		"join":       join,
 		"firstLine":  func(text string) string { line, _, _ := strings.Cut(text, "\n"); return strings.TrimSpace(line) },
-		"verbatim":   func() ownText { return "{{" },
+		braceName:    func() ownText { return "{" },
 		"urlquery":   fmt.Sprint, // Values are escaped anyway, and must not be twice.
 		setApartName: setApart,
 		optionalName: optional,

@@ -56,7 +56,14 @@ func Parse(name, source string, place Place) (*Template, error) {
 
 // Literal returns a template that yields text as it is. A value pasted into a
 // template before Parse, such as a password, should go through it.
-func Literal(text string) string { return strings.ReplaceAll(text, "{{", `{{verbatim}}`) }
+func Literal(text string) string {
+	const brace = "{{" + braceName + "}}"
+	text = strings.ReplaceAll(text, "{{", brace+brace)
+	if rest, open := strings.CutSuffix(text, "{"); open {
+		return rest + brace // It would join the braces of an action that follows.
+	}
+	return text
+}
 
 // Render fills the template. Its errors are permanent.
 func (t *Template) Render(data *Data) (string, error) {

@@ -2,12 +2,16 @@ package render_test
 
 import (
 	"encoding/json"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
+	"unicode"
 
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/render"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -70,14 +74,50 @@ func TestMistakesAreNamedAndPermanent(t *testing.T) {
 	}
 }
 
-func TestAnyTextSurvivesAJSONBody(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.String().Draw(t, "text")
-		input, _ := json.Marshal(text)
-		body, err := fill(`["{{.input}}", {{.input}}]`, render.JSON(), string(input))
-		var got []string
-		if err != nil || json.Unmarshal([]byte(body), &got) != nil || len(got) != 2 || got[0] != text || got[1] != text {
-			t.Fatalf("got %q, %v", body, err)
+func FuzzAValueStaysInItsPlace(f *testing.F) {
+	for _, seed := range []string{`a/b "c"&d=e#`, "..", "\x00s\"x\"\x00", "\r\nHost: x", "{{.hook}}", `\`, "a{"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.ToValidUTF8(text, "?")
+		input := string(must.Get(json.Marshal(text)))
+		var items []string
+		must.Do(json.Unmarshal([]byte(must.Get(fill(`["\\{{.input}}", {{.input}}]`, render.JSON(), input))), &items))
+		if !slices.Equal(items, []string{`\` + text, text}) {
+			t.Errorf("the body holds %q", items)
+		}
+		if header := must.Get(fill(`a {{.input}}`, render.Header(), input)); strings.ContainsFunc(header, unicode.IsControl) {
+			t.Errorf("the header is %q", header)
+		}
+		if written, err := fill(`https://example.com/a/{{.input}}?q={{.input}}`, render.URL(), input); err == nil {
+			address := must.Get(url.Parse(written))
+			if address.Host != "example.com" || address.Path != "/a/"+text || strings.Count(address.EscapedPath(), "/") != 2 ||
+				!strings.HasPrefix(path.Clean(address.Path), "/a/") || address.Query().Get("q") != text {
+				t.Errorf("the address is %s", written)
+			}
+		}
+		if !strings.Contains(text, "\x00") {
+			must.Equal(t, "the literal", must.Get(fill(render.Literal(text)+"{{.hook}}", render.Text(), input)), text+"h")
+		}
+	})
+}
+
+func FuzzNoTemplateLetsAValueThroughUnescaped(f *testing.F) {
+	for _, seed := range []string{
+		`{{.input.s}}`, `{{define "d"}}{{.s | printf "%s"}}{{end}}{{template "d" .input}}`, `{{block "b" .input}}{{json .}}{{end}}`,
+		`{{with $x := .input.no}}{{else with .input}}{{or .no (index . "s")}}{{end}}`, `{{range $k, $v := .input}}{{$v}}{{break}}{{end}}`,
+	} {
+		f.Add(seed)
+	}
+	// A long count or a call of itself would only take time.
+	slow := regexp.MustCompile(`(?s)\d{2}|range.*(range|0x|')|template.*template`)
+	f.Fuzz(func(t *testing.T, source string) {
+		if strings.Contains(source, "§") || slow.MatchString(source) {
+			t.Skip()
+		}
+		got, _ := fill(source, render.Escaped(func(string) string { return "" }), `{"s": "§", "list": ["§"]}`)
+		if strings.ContainsAny(got, "§\x00") {
+			t.Errorf("got %q", got)
 		}
 	})
 }

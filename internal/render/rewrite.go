@@ -5,7 +5,8 @@ import (
 	"text/template/parse"
 )
 
-const setApartName, optionalName = "_setApart", "_optional"
+// The functions that this package itself puts in templates.
+const setApartName, optionalName, braceName = "_setApart", "_optional", "_brace"
 
 // rewrite sets apart what each action prints, and lets a field be missing
 // where the template tests for it: in if and with, and before the last of or.

@@ -1,8 +1,10 @@
 package secret_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -85,4 +87,24 @@ func TestAttempt(t *testing.T) {
 	if all, _ := json.Marshal(record); err != nil || strings.Contains(string(all), "abcdef") || record.Artifacts["***"] != "<******>abc" {
 		t.Errorf("got %s, %v", all, err)
 	}
+}
+
+func FuzzMaskedJSONIsValidAndHoldsNoSecret(f *testing.F) {
+	f.Add(`{"hunter22":["x\u0068unter22\\",-91234567e1,true]}`)
+	masker := secret.NewMasker("hunter22", "123456")
+	f.Fuzz(func(t *testing.T, document string) {
+		if !json.Valid([]byte(document)) {
+			t.Skip()
+		}
+		masked := masker.JSON([]byte(document))
+		decoder := json.NewDecoder(bytes.NewReader(masked))
+		decoder.UseNumber()
+		var value any
+		if err := decoder.Decode(&value); err != nil || !json.Valid(masked) {
+			t.Fatalf("%s: %v", masked, err)
+		}
+		if read := fmt.Sprint(value); strings.Contains(read, "hunter22") || strings.Contains(read, "123456") {
+			t.Errorf("%s reads as %s", masked, read)
+		}
+	})
 }
