@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,6 +43,21 @@ func Example() {
 	}))
 	fmt.Println(shout.Do(ctx, "hello"))
 	// Output: HELLO <nil>
+}
+
+// Programs that share a store keep apart by their project.
+func ExampleOpen() {
+	ctx, dir := context.Background(), must(os.MkdirTemp("", "ecluse"))
+	defer os.RemoveAll(dir)
+	engine := must(ecluse.Open(ctx, ecluse.Config{
+		Database: filepath.Join(dir, "jobs.db"),
+		Project:  "billing",
+		Logger:   slog.New(slog.NewJSONHandler(os.Stderr, nil)),
+		Keep:     7 * 24 * time.Hour,
+		Archive:  filepath.Join(dir, "archive"),
+	}))
+	fmt.Println(engine.Close(ctx))
+	// Output: <nil>
 }
 
 // A refusal pauses the whole queue, and costs the job no attempt.
