@@ -171,12 +171,10 @@ CREATE TABLE chains (
 
 -- The work, such as commits, that each hook has done or has in hand.
 CREATE TABLE marks (
-    hook  TEXT NOT NULL,
-    work  TEXT NOT NULL,
+    name  BLOB PRIMARY KEY, -- a digest of the hook and the work
     job   INTEGER NOT NULL,
     batch INTEGER NOT NULL,
-    done  BOOLEAN NOT NULL,
-    PRIMARY KEY (hook, work)
+    done  BOOLEAN NOT NULL
 ) WITHOUT ROWID;
 
 CREATE TABLE idempotency (
