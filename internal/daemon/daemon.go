@@ -93,9 +93,9 @@ func Run(ctx context.Context, options Options) error {
 	failed := make(chan error, 1)
 	go func() { failed <- running.http.Serve(listener) }()
 
-	logger.Info("serving", "url", url, "data", string(dir))
-	admin.greet(cmp.Or(options.Stdout, io.Discard), url)
 	if err = claim.Advertise(url, admin.local); err == nil {
+		logger.Info("serving", "url", url, "data", string(dir))
+		admin.greet(cmp.Or(options.Stdout, io.Discard), url)
 		select {
 		case <-ctx.Done():
 		case err = <-failed:
