@@ -114,7 +114,7 @@ func (r *reader) enter(command string) {
 	r.stopServer()
 	r.server = r.Shell(resume + "exec " + strings.TrimSuffix(command, "&") + " --listen 127.0.0.1:0 --stop-timeout 1ms")
 	r.t.Cleanup(r.stopServer) // A kill would leave hooks that write to the folder while it is removed.
-	r.server.Await(" data=") // This follows the address, in the line that the server logs once it is ready.
+	r.server.Await(" data=")  // This follows the address, in the line that the server logs once it is ready.
 	r.address = regexp.MustCompile(`url=http://(\S+) data=`).FindStringSubmatch(r.server.Output().Stderr)[1]
 }
 
