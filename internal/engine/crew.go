@@ -1,6 +1,9 @@
 package engine
 
-import "sync"
+import (
+	"runtime"
+	"sync"
+)
 
 // crew runs each task on a goroutine that has nothing else to do, yet makes no
 // more goroutines than there are tasks blocked. Whoever takes a task first
@@ -36,4 +39,20 @@ func (c *crew) work() {
 		task()
 	}
 	c.mu.Unlock()
+}
+
+// giveWay lets a few tasks that are waiting for a processor go first, so that
+// short jobs end in time to share the caller's next commit. Behind many, a
+// commit is full enough, and is better made while they run.
+func (c *crew) giveWay() {
+	const turns, few = 4, 64
+	for range turns {
+		runtime.Gosched()
+		c.mu.Lock()
+		waiting := len(c.tasks)
+		c.mu.Unlock()
+		if waiting == 0 || waiting > few {
+			return
+		}
+	}
 }

@@ -62,12 +62,12 @@ type Engine struct {
 	// attempts are those claimed here whose endings are not yet stored.
 	attempts map[job.ID]*attempt
 	// reporters have news that is stored a few times a second.
-	reporters []*attempt
-	tokens    map[string]*attempt
-	waiters   map[job.ID]map[chan struct{}]bool
-	changed   chan struct{}
-	failure   error
-	phase     phase
+	reporters           []*attempt
+	tokens              map[string]*attempt
+	waiters             map[job.ID]map[chan struct{}]bool
+	changed, batchEnded chan struct{}
+	failure             error
+	phase               phase
 }
 
 type phase int
@@ -89,7 +89,7 @@ func Open(ctx context.Context, s *store.Store, options Options) (*Engine, error)
 	e := &Engine{
 		store: s, options: options, node: store.NodeID(1 + rand.Int64N(1<<53)),
 		wake: make(chan struct{}, 1), hinted: make(chan struct{}, 1),
-		stopped: make(chan struct{}), changed: make(chan struct{}),
+		stopped: make(chan struct{}), changed: make(chan struct{}), batchEnded: make(chan struct{}),
 		locks: map[string]*lock{}, attempts: map[job.ID]*attempt{}, tokens: map[string]*attempt{},
 		waiters: map[job.ID]map[chan struct{}]bool{},
 	}

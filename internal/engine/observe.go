@@ -102,7 +102,7 @@ func (tx *Tx) conclude() {
 			tx.settleBatch(batch)
 		}
 		round := tx.round
-		tx.round = Round{}
+		tx.round, tx.endedBatch = Round{}, tx.endedBatch || len(round.Batches) > 0
 		for _, observer := range tx.engine.options.Observers {
 			observer.Observe(tx, &round)
 		}

@@ -41,6 +41,7 @@ type effects struct {
 	touchedLines []string
 	settling     []job.BatchID
 	ended        []job.ID
+	endedBatch   bool
 	round        Round
 	committed    []func()
 	// The rest ask for a step of this tick, or for another tick at once.
@@ -137,7 +138,9 @@ func (tx *Tx) apply() {
 		}
 	}
 	e.notify(tx.ended)
-	e.announce()
+	if announce(&e.changed); tx.endedBatch {
+		announce(&e.batchEnded)
+	}
 	e.mu.Unlock()
 
 	for _, f := range tx.committed {

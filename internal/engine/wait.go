@@ -20,13 +20,20 @@ func (e *Engine) Changed() <-chan struct{} {
 	return e.changed
 }
 
+// BatchEnded is closed when this engine next ends a batch. Take it before reading.
+func (e *Engine) BatchEnded() <-chan struct{} {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.batchEnded
+}
+
 // Stopped is closed once the engine has closed.
 func (e *Engine) Stopped() <-chan struct{} { return e.stopped }
 
-// announce closes Changed. The caller holds e.mu.
-func (e *Engine) announce() {
-	close(e.changed)
-	e.changed = make(chan struct{})
+// announce closes a channel that others wait on, and makes the next. The caller holds Engine.mu.
+func announce(news *chan struct{}) {
+	close(*news)
+	*news = make(chan struct{})
 }
 
 // Await reads the store after each change, until done says so.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"runtime"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/problem"
@@ -63,8 +62,7 @@ func (e *Engine) write() {
 		if !e.writer.unfinished {
 			e.sleep(timer)
 		}
-		// Short jobs that the last tick started get to end in this one.
-		runtime.Gosched()
+		e.crew.giveWay()
 		select {
 		case <-e.wake:
 		default:
@@ -190,7 +188,7 @@ func (e *Engine) noteHealth(in inbox, err error) {
 	if err != nil {
 		e.putBack(in)
 		e.refuseCalls(err)
-		e.announce()
+		announce(&e.changed)
 	}
 	e.mu.Unlock()
 	switch {

@@ -75,8 +75,12 @@ func (h *hub) leave(w *watcher) {
 
 func (h *hub) run(ctx context.Context, after time.Time) {
 	last := &survey{at: after}
-	for interval := firstInterval; ; interval = min(2*interval, updateInterval) {
-		changed, q := h.engine.Changed(), h.quest(last)
+	for interval, hurried := firstInterval, false; ; interval = min(2*interval, updateInterval) {
+		changed, batchEnded, q := h.engine.Changed(), h.engine.BatchEnded(), h.quest(last)
+		// A command that follows its batch should not outlast it, so every other pause may be cut short.
+		if hurried || len(q.followedBatches) == 0 {
+			batchEnded = nil
+		}
 		s := h.engine.Store()
 		next, err := store.Get(context.WithoutCancel(ctx), s, func(v *store.View) *survey { return q.survey(v, s.Now()) })
 		if err == nil {
@@ -85,6 +89,9 @@ func (h *hub) run(ctx context.Context, after time.Time) {
 		}
 		select {
 		case <-time.After(interval):
+			hurried = false
+		case <-batchEnded:
+			hurried = true
 		case <-ctx.Done():
 			return
 		}
