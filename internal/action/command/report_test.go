@@ -2,11 +2,19 @@ package command
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
+	"time"
+	"unicode/utf8"
 
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/job/jobtest"
+	"github.com/ecluse/ecluse/internal/must"
 )
 
 func TestReportSteersTheJob(t *testing.T) {
@@ -58,4 +66,35 @@ func TestBadLinesDoNotFloodTheLog(t *testing.T) {
 	if lines := strings.Count(got.Log, "\n"); lines != maxComplaints+1 {
 		t.Errorf("the log has %d lines", lines)
 	}
+}
+
+// A report says the same wherever a read falls, and nothing in it is out of bounds.
+func FuzzAReportIsTheSameHoweverItArrives(f *testing.F) {
+	f.Add([]byte("\uFEFF"+`{"progress": 140, "Step": 1}`+"\r\n\n"+`{"count": {"a": 2}, "cost": "1e3"}`), uint(9))
+	f.Add([]byte(`{"spawn": {"hook": "h", "input": [1]}, "retry_after": "30s"}`+"\n"+`{"checkpoint": {"page": "\xff"}}`), uint(70))
+	path := filepath.Join(f.TempDir(), "report")
+	f.Fuzz(func(t *testing.T, content []byte, cut uint) {
+		read := func(prefixes ...[]byte) (jobtest.Record, *time.Duration) {
+			attempt := jobtest.New(job.Event{})
+			r := &report{path: path, steering: steering{attempt: attempt}}
+			for _, prefix := range prefixes {
+				must.Do(os.WriteFile(path, prefix, 0o600))
+				must.Do(r.read())
+			}
+			_ = r.finish() // The log has it too.
+			return attempt.Record(), r.retryAfter
+		}
+		whole, wait := read(content)
+		if pieces, again := read(content[:cut%uint(len(content)+1)], content); !reflect.DeepEqual(pieces, whole) || !reflect.DeepEqual(again, wait) {
+			t.Errorf("in pieces %+v, whole %+v", pieces, whole)
+		}
+		if whole.Progress.Percent < 0 || whole.Progress.Percent > 100 || whole.Cost < 0 || wait != nil && *wait < 0 {
+			t.Errorf("out of bounds: %+v, with a wait of %v", whole, wait)
+		}
+		for _, checkpoint := range whole.Checkpoints {
+			if !json.Valid([]byte(checkpoint)) || !utf8.ValidString(checkpoint) {
+				t.Errorf("the checkpoint %q is not JSON", checkpoint)
+			}
+		}
+	})
 }
