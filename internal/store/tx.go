@@ -55,6 +55,9 @@ func (tx *Tx) rereadRows() {
 	}
 	tx.forgetRows()
 	tx.loadLanes(lanes)
+	for _, lane := range tx.lanes {
+		tx.lanesByKey[lane.LaneKey] = lane
+	}
 	for _, q := range list(tx.View, (*Queue).fields, selectQueues+" WHERE name IN ({rows})", textRows(slices.Collect(maps.Keys(queues)))) {
 		tx.queues[q.Name] = &q
 	}
