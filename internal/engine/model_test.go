@@ -23,7 +23,7 @@ type span struct {
 	spec     job.Spec
 }
 
-// Two engines get random limits, jobs, failures, cancels, retries and restarts.
+// One or two engines get random limits, jobs, failures, cancels, retries and restarts.
 // No limit is exceeded, every job ends, and every listing agrees with a plain scan.
 func TestRandomWork(t *testing.T) {
 	for seed := range uint64(8) {
@@ -42,7 +42,7 @@ func TestRandomWork(t *testing.T) {
 					spans = append(spans, span{from, time.Since(w.began), all[i]})
 					return []error{retry.Transient(errRefused), retry.Throttled(errRefused, 0), errRefused, err, err, err, err, err}[luck.IntN(8)]
 				})
-				n := stir(w, random, all)
+				n := stir(w, random, 1+int(seed%2), all)
 				checkLimits(t, w.limits, spans)
 				checkListings(t, n, len(all))
 			})
@@ -73,11 +73,14 @@ func randomSpecs(random *rand.Rand, count int) []job.Spec {
 }
 
 // stir submits the jobs among other events, and returns once all have ended.
-func stir(w *world, random *rand.Rand, rest []job.Spec) *node {
-	nodes := []*node{w.open(engine.AllWork), w.open(engine.AllWork)}
+func stir(w *world, random *rand.Rand, engines int, rest []job.Spec) *node {
+	nodes := make([]*node, engines)
+	for i := range nodes {
+		nodes[i] = w.open(engine.AllWork)
+	}
 	for len(rest) > 0 {
 		time.Sleep(time.Duration(random.IntN(500)) * time.Millisecond)
-		i := random.IntN(2)
+		i := random.IntN(engines)
 		n, size := nodes[i], min(len(rest), 1+random.IntN(8))
 		switch jobs := n.jobs(job.Filter{}); {
 		case len(jobs) > 0 && random.IntN(4) == 0:
