@@ -58,12 +58,19 @@ func (tx *Tx) readAhead(lane *Lane, needed int) {
 	if len(lane.ahead) >= needed || read == lane.LastJob {
 		return
 	}
-	if lane.largest > 0 {
-		needed += min(maxAhead, aheadBytes/len(tx.lanes)/lane.largest)
-	}
-	for _, r := range tx.queued(lane, needed-len(lane.ahead), false, selectInLine+"ORDER BY id LIMIT ?", int64(read)) {
+	for _, r := range tx.queued(lane, needed+tx.spare(lane)-len(lane.ahead), false, selectInLine+"ORDER BY id LIMIT ?", int64(read)) {
 		lane.ahead, lane.largest = append(lane.ahead, r), max(lane.largest, recordBytes+len(r.Input)+len(r.Origin))
 	}
+	// These may have been larger than any before.
+	lane.ahead = slices.Delete(lane.ahead, min(needed+tx.spare(lane), len(lane.ahead)), len(lane.ahead))
+}
+
+// spare is how many jobs a lane may keep beyond those that are needed.
+func (tx *Tx) spare(lane *Lane) int {
+	if lane.largest == 0 {
+		return 0
+	}
+	return min(maxAhead, aheadBytes/len(tx.lanes)/lane.largest)
 }
 
 func (tx *Tx) queued(lane *Lane, limit int, waiting bool, query string, bound int64) (records []Record) {
