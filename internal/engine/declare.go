@@ -102,6 +102,9 @@ func (tx *Tx) Reconfigure(q *store.Queue, change func()) {
 	q.Limits = limits
 	q.Gate.Retune(before, limits)
 	tx.SaveSettings(q)
+	if before.PerKey.MinDelay > 0 && limits.PerKey.MinDelay == 0 {
+		tx.DropGaps(q.Name)
+	}
 	if before.PerKey != limits.PerKey {
 		for _, lane := range tx.Snapshot().OpenLanes(q.Name) {
 			tx.UnparkLane(lane.ID)

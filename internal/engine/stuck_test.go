@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"encoding/json"
 	"testing"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/must"
+	"github.com/ecluse/ecluse/internal/store"
 )
 
 // In each of these, a job waits for something that happens at an awkward moment.
@@ -59,5 +61,41 @@ func TestAJobThatNoLongerFitsFreesItsKeyAndGetsItsCleanUp(t *testing.T) {
 		must.Equal(t, "tally", batch.Tally, job.Tally{Total: 3, Succeeded: 2, Failed: 1})
 		must.Equal(t, "clean-ups", batch.FollowUps.Succeeded, 1)
 		must.Equal(t, "took", batch.EndedAt.Sub(batch.CreatedAt).Round(time.Second), 4*time.Second)
+	})
+}
+
+func TestRemovingAKeysMinDelayLeavesNoGapBehind(t *testing.T) {
+	simulate(t, gate.Limits{PerKey: gate.KeyLimits{MinDelay: time.Minute}}, func(t *testing.T, w *world) {
+		n := w.open(engine.AllWork)
+		n.finish(n.batch(specs("h", 0, 0, oneKey)...))
+		w.limits.PerKey.MinDelay = 0
+		w.declare(n)
+		uses := must.Get(store.Get(t.Context(), n.engine.Store(), func(v *store.View) map[string]store.KeyUse {
+			return v.KeyUses([]string{store.LineOf("p/q", "A")})
+		}))
+		must.Equal(t, "keys remembered", len(uses), 0)
+	})
+}
+
+// unhurried reports its start after two seconds, and then takes a minute.
+type unhurried struct{}
+
+func (unhurried) Run(ctx context.Context, a job.Attempt) (json.RawMessage, error) {
+	time.Sleep(2 * time.Second)
+	a.Started()
+	return nil, takes(time.Minute)(ctx, a)
+}
+
+func TestAKeyWhoseMinDelayIsRemovedDuringAStartLetsItsNextJobGo(t *testing.T) {
+	simulate(t, gate.Limits{PerKey: gate.KeyLimits{Concurrency: 2, MinDelay: time.Hour}}, func(_ *testing.T, w *world) {
+		w.hook("slow", nil, func(h *engine.Hook) { h.Action = unhurried{} })
+		n := w.open(engine.AllWork)
+		n.batch(specs("slow", 0, 0, oneKey)...)
+		id := n.batch(specs("h", 1, 1, oneKey)...)
+		time.Sleep(time.Second)
+		w.limits.PerKey.MinDelay = 0
+		w.declare(n)
+		n.finish(id)
+		w.wantStarts("1@1")
 	})
 }

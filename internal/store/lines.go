@@ -80,6 +80,21 @@ func (tx *Tx) CloseGaps(queue string, by time.Time, limit int) (lines []string, 
 	return lines, oldest
 }
 
+// DropGaps forgets all of a queue's starts, including those yet to be reported.
+func (tx *Tx) DropGaps(queue string) {
+	var starting []job.ID
+	var id job.ID
+	var line string
+	tx.scan("SELECT id, line FROM running WHERE starting", nil, []any{integer(&id), &line}, func() bool {
+		if QueueOf(line) == queue {
+			starting = append(starting, id)
+		}
+		return true
+	})
+	tx.send("UPDATE running SET starting = FALSE WHERE id IN ({rows})", idRows(starting))
+	tx.exec("DELETE FROM gaps WHERE queue = ?", queue)
+}
+
 // Parked is a job that waits in a line.
 type Parked struct {
 	Line string
