@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -80,8 +81,10 @@ func (tx *Tx) cancelQueued(records []*store.Record) {
 
 // AwaitCancels returns once every cancel made so far has ended all its queued jobs.
 func (e *Engine) AwaitCancels(ctx context.Context) error {
-	now := e.store.Now().UnixNano()
+	var now int64
 	return e.Await(ctx, func(v *store.View) (bool, error) {
+		// This process's clock may be behind the id of a cancel, which the stored one never is.
+		now = cmp.Or(now, v.Clock().UnixNano())
 		return !slices.ContainsFunc(v.Cancels(), func(c store.Cancel) bool { return c.ID <= now }), nil
 	})
 }

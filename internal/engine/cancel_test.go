@@ -96,6 +96,22 @@ func TestALargeCancelSparesABatchThatWasStillBeingSubmitted(t *testing.T) {
 	})
 }
 
+func TestALargeCancelSparesAJobThatIsRetriedAfterIt(t *testing.T) {
+	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
+		n := w.open(engine.NoWork)
+		id := n.submit(spec("h", 0))
+		n.cancel(job.Filter{IDs: []job.ID{id}})
+		n.batch(specs("h", 1, 8500)...)
+		must.Do(n.engine.Do(t.Context(), func(tx *engine.Tx) error {
+			tx.Cancel(job.Filter{Hook: "h"})
+			return nil
+		}))
+		must.Equal(t, "retried", n.retry(job.Filter{IDs: []job.ID{id}}).Retried, 1)
+		must.Do(n.engine.AwaitCancels(t.Context()))
+		must.Equal(t, "state", n.job(id).State, job.Queued)
+	})
+}
+
 func TestCancelNeedsASelectorThatExists(t *testing.T) {
 	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
 		n := w.open(engine.NoWork)

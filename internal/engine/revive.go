@@ -29,6 +29,10 @@ func Revivable(f job.Filter) (job.Filter, bool) {
 func (e *Engine) Revive(
 	ctx context.Context, f job.Filter, dryRun bool, done func(*Tx, job.Revival) error,
 ) (revival job.Revival, err error) {
+	// A large cancel selects by id, and would take back what is queued ahead of its sweep.
+	if err := e.AwaitCancels(ctx); err != nil {
+		return revival, err
+	}
 	revival.At = e.store.Now()
 	chunks, err := store.Get(ctx, e.store, func(v *store.View) [][]job.ID { return selectChunks(v, f) })
 	// The oldest go first, since each takes its place at the end of its chain.
