@@ -79,6 +79,11 @@ func (c *chaos) checkLimits() {
 			continue
 		}
 		c.t.Logf("%s: at most %d in a second, of %d", limit.queue, mostWithin(all, time.Second, limit.weigh), limit.perSecond)
+		// A node may be held up between counting a start and noting its time.
+		started := mostWithin(c.startsOn(limit.queue), time.Second, limit.weigh)
+		if c.t.Logf("%s: at most %d in a second by the nodes' own record", limit.queue, started); started > limit.perSecond+int64(len(c.nodes))*limit.each {
+			c.t.Errorf("%s started %d in a second, over its %d", limit.queue, started, limit.perSecond)
+		}
 		for _, seconds := range []int64{1, 5} {
 			most := mostWithin(calls, time.Duration(seconds)*time.Second, limit.weigh)
 			if most > seconds*limit.perSecond+int64(limit.slots)*limit.each {
@@ -86,6 +91,15 @@ func (c *chaos) checkLimits() {
 			}
 		}
 	}
+}
+
+// startsOn lists when the last attempt of each of a queue's jobs was started, in order.
+func (c *chaos) startsOn(queue string) (starts []providerCall) {
+	for _, j := range c.nodes[0].allJobs(c.t, job.Filter{Hook: queue}) {
+		starts = append(starts, providerCall{from: j.StartedAt, input: providerInput{Cost: j.Cost}})
+	}
+	slices.SortFunc(starts, func(a, b providerCall) int { return a.from.Compare(b.from) })
+	return starts
 }
 
 // fromThaw picks out what no queue can prevent: a call that was frozen on its
