@@ -6,7 +6,8 @@ import (
 	"io"
 )
 
-const blockBytes, blocksAhead = 64 << 10, 32
+// Blocks begin small, since most of git's answers are.
+const firstBlockBytes, blockBytes, blocksAhead = 1 << 10, 64 << 10, 32
 
 // aheadReader lets git work on while its reader is busy, storing a chunk of
 // jobs say, for longer than a pipe's buffer would.
@@ -22,8 +23,8 @@ func readAhead(ctx context.Context, source io.Reader) io.Reader {
 	r := &aheadReader{blocks: make(chan []byte, blocksAhead)}
 	go func() {
 		defer close(r.blocks)
-		for r.err == nil {
-			block := make([]byte, blockBytes)
+		for size := firstBlockBytes; r.err == nil; size = min(2*size, blockBytes) {
+			block := make([]byte, size)
 			n, err := io.ReadFull(source, block)
 			if r.err = err; errors.Is(err, io.ErrUnexpectedEOF) {
 				r.err = io.EOF

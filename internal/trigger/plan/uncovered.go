@@ -61,9 +61,6 @@ func Uncovered(ctx context.Context, repo *gitrepo.Repo, coverage Coverage) (*Bac
 	return &Backlog{Tip: branch.tip, repo: repo, picks: picks}, err
 }
 
-// Len counts the commits.
-func (b *Backlog) Len() int { return len(b.picks) }
-
 // Chunks streams the commits, parents first, in pushes of at most limit. A push
 // holds fewer when more would not fit in an event. Title names each.
 func (b *Backlog) Chunks(ctx context.Context, limit int) iter.Seq2[*job.Push, error] {
