@@ -49,9 +49,10 @@ func (c *chaos) checkJobs() {
 	c.t.Logf("%d jobs reached the provider more than once; %d gateway calls; calls by node: %v", repeated, gateway, byNode(all))
 }
 
-// checkLimits judges starts by their arrivals. A start can be slow to arrive,
-// but holds a slot meanwhile, so a window may see that many early starts besides
-// its own. Longer windows keep that allowance from hiding a steady excess.
+// checkLimits judges starts exactly by their recorded times, and then by their
+// arrivals. A start can be slow to arrive, but holds a slot meanwhile, so a window
+// may see that many early starts besides its own. Longer windows keep that
+// allowance from hiding a steady excess.
 func (c *chaos) checkLimits() {
 	for _, limit := range []struct {
 		queue           string
@@ -79,9 +80,8 @@ func (c *chaos) checkLimits() {
 			continue
 		}
 		c.t.Logf("%s: at most %d in a second, of %d", limit.queue, mostWithin(all, time.Second, limit.weigh), limit.perSecond)
-		// A node may be held up between counting a start and noting its time.
 		started := mostWithin(c.startsOn(limit.queue), time.Second, limit.weigh)
-		if c.t.Logf("%s: at most %d in a second by the nodes' own record", limit.queue, started); started > limit.perSecond+int64(len(c.nodes))*limit.each {
+		if c.t.Logf("%s: at most %d in a second by the nodes' own record", limit.queue, started); started > limit.perSecond {
 			c.t.Errorf("%s started %d in a second, over its %d", limit.queue, started, limit.perSecond)
 		}
 		for _, seconds := range []int64{1, 5} {

@@ -108,8 +108,8 @@ func (a *attempt) Started() {
 		}
 		e.mu.Lock()
 		a.lock.started(&a.ticket)
-		a.began = e.store.Now()
-		if a.gapped {
+		if a.began = a.startedAt; a.gapped {
+			a.began = e.store.Now()
 			e.inbox.gaps = append(e.inbox.gaps, a)
 			e.nudge()
 		}
