@@ -179,7 +179,7 @@ func consoleSpeaksFrench(browser context.Context, t *testing.T) {
 	} {
 		page.visit(visit[0])
 		page.see("main", visit[1])
-		page.until("document.documentElement.lang === 'fr' && document.documentElement.scrollWidth <= innerWidth")
+		page.until("document.documentElement.lang === 'fr'")
 	}
 	page.press(".account", "English")
 	page.see("main", "A job failed: exit 1: no such page")

@@ -19,6 +19,7 @@ func TestConsole(t *testing.T) {
 		"signing in and out":                              consoleSignsInAndOut,
 		"damaged storage is dropped, and following stops": consoleTidiesStorage,
 		"it speaks French on a phone":                     consoleSpeaksFrench,
+		"every page fits its window":                      consoleFits,
 		"two projects share a queue":                      consoleTellsProjectsApart,
 		"what the server has stored is in French too":     consoleTranslatesRecords,
 	} {

@@ -76,14 +76,16 @@ export const Code = ({ value }) => html`<pre class="code" tabindex="0">${typeof 
  * @param {{columns: {name: string, head?: Children, kind?: string, cell: (row: Row) => Children}[], rows: Row[], kind?: string}} props
  */
 export const Table = ({ columns, rows, kind = "" }) => html`
-  <table class="table ${kind}">
-    <thead><tr>${columns.map(({ name, head, kind }) => html`<th scope="col" class=${kind}>${head ?? name}</th>`)}</tr></thead>
-    <tbody>${rows.map((row, index) => html`
-      <tr key=${/** @type {{id?: string}} */ (row).id ?? index}>
-        ${columns.map(({ name, kind, cell }) => html`<td class=${kind} data-name=${name}>${cell(row)}</td>`)}
-      </tr>`)}
-    </tbody>
-  </table>`;
+  <div class="columns">
+    <table class="table ${kind}">
+      <thead><tr>${columns.map(({ name, head, kind }) => html`<th scope="col" class=${kind}>${head ?? name}</th>`)}</tr></thead>
+      <tbody>${rows.map((row, index) => html`
+        <tr key=${/** @type {{id?: string}} */ (row).id ?? index}>
+          ${columns.map(({ name, kind, cell }) => html`<td class=${kind} data-name=${name}>${cell(row)}</td>`)}
+        </tr>`)}
+      </tbody>
+    </table>
+  </div>`;
 
 /**
  * @template Row
