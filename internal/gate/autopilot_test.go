@@ -116,11 +116,37 @@ func TestAPaceInDoubtIsNotKeptForLong(t *testing.T) {
 	}
 }
 
+// As nginx's limit_req does by default, these refuse any call that follows another too closely.
+func TestABanOnBurstsIsNotTakenForACap(t *testing.T) {
+	for _, tells := range []string{bare, retryAfter} {
+		for _, r := range []reference{{rate: 5, latency: 0.6}, {rate: 15, latency: 0.15}, {rate: 50, latency: 0.03}, {rate: 50, latency: 0.15}} {
+			r.burst, r.jobs = 1, int(120*r.rate)
+			s := r.scenario(tells, 1)
+			s.provider.spread = 0.3
+			if o := runSafely(t, s); o.used < 70 {
+				t.Errorf("%s: used %.0f%%", s.provider, o.used)
+			}
+		}
+	}
+}
+
+func TestASmallBucketWithRoundedResetsIsNotTakenForAWindow(t *testing.T) {
+	for _, burst := range []float64{2, 3} {
+		for _, rate := range []float64{5, 15, 50} {
+			s := reference{rate: rate, burst: burst, latency: 0.005, jobs: int(120 * rate)}.scenario(headers, 3)
+			if o := runSafely(t, s); o.loss() > 6 {
+				t.Errorf("%s: lost %.1f, over 6", s.provider, o.loss())
+			}
+		}
+	}
+}
+
 func TestJitteryBuckets(t *testing.T) {
+	const firstUntunedSeed = 5000
 	for _, tells := range sorts {
 		var all figures
-		for seed := range uint64(max(*providers, 8)) {
-			all = append(all, runSafely(t, jitteryScenario(seed, tells)))
+		for seed := range uint64(max(*providers, 24)) {
+			all = append(all, runSafely(t, jitteryScenario(firstUntunedSeed+seed, tells)))
 		}
 		if _, median, _ := all.of(outcome.loss); median > 6 {
 			t.Errorf("%s: the median loss is %.1f", tells, median)

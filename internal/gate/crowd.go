@@ -2,8 +2,12 @@ package gate
 
 import "time"
 
-// trialRounds is how many times a trial's slots are filled before it has passed.
-const trialRounds = 2
+const (
+	// trialRounds is how many times a trial's slots are filled before it has passed.
+	trialRounds = 2
+	// widestSpacing is the longest gap that a provider is expected to demand between calls.
+	widestSpacing = 2 * time.Second
+)
 
 // capSign is what a refusal says of a cap on calls in flight.
 type capSign uint8
@@ -18,7 +22,8 @@ const (
 // refused among as many others as have lately been served at once. It then tries
 // one slot more from time to time, and a prompt refusal of that confirms the cap.
 type crowd struct {
-	Flying int `json:"flying,omitempty"`
+	Flying    int     `json:"flying,omitempty"`
+	LastStart instant `json:"last_start,omitempty"`
 	// Peak is the most in flight at an acceptance. It fades at each refusal.
 	Peak    int           `json:"peak,omitempty"`
 	Latency time.Duration `json:"latency,omitempty"`
@@ -32,7 +37,21 @@ type crowd struct {
 	Filled int `json:"filled,omitempty"`
 }
 
-func (c *crowd) start(concurrency int) {
+// onTrial reports whether one slot more than the cap is being tried.
+func (c *crowd) onTrial() bool { return c.Cap > 0 && c.Slots == c.Cap+1 }
+
+// opening keeps a trial's extra call apart from the one before it. A provider that
+// only forbids bursts would refuse the two together, and so pass for a cap.
+func (c *crowd) opening() instant {
+	if !c.onTrial() || c.Flying < c.Cap {
+		return 0
+	}
+	usualGap := c.Latency / time.Duration(c.Cap)
+	return c.LastStart.add(min(usualGap*3/4, widestSpacing))
+}
+
+func (c *crowd) start(now instant, concurrency int) {
+	c.LastStart = now
 	if c.Flying++; concurrency > 0 {
 		// Starts that a crash left unsettled must not count for ever.
 		c.Flying = min(c.Flying, concurrency)
@@ -73,7 +92,7 @@ func (c *crowd) refused(started, now instant, wait time.Duration) capSign {
 		return capConfirmed
 	case together:
 		return c.suspect(min(c.Slots, others), now)
-	case c.Cap > 0 && c.Slots == c.Cap+1:
+	case c.onTrial():
 		return c.confirm(now, wait)
 	case c.Confirmed && wait == 0 && c.Filled > 2*trialRounds*c.Slots:
 		// A lone refusal under a known cap may be a stray one.

@@ -61,7 +61,9 @@ func (g *gauge) opening(cost int64) instant {
 		return g.Reset
 	case g.Refill == 0 && g.Level < 3*g.need(cost):
 		// The last calls wait a moment, so that their replies can show a refill.
-		return min(g.Read.add(min(g.Period/20, time.Second/4)), g.Reset)
+		// In a small quota, one call's worth takes longer to come back.
+		moment := seconds(g.Period.Seconds() / min(g.Top, 20))
+		return min(g.Read.add(min(moment, time.Second/2)), g.Reset)
 	default:
 		return 0
 	}
@@ -140,7 +142,8 @@ func (g *gauge) measure(started instant, latency time.Duration, remaining, least
 	}
 	span := started.sub(g.From.At)
 	refill := max(least-g.From.Count, 0) / max(span, shuffle).Seconds()
-	switch wasReset := least-g.Supply > max(g.Top/2, 1.5); {
+	unexplained := least - g.Supply - g.Refill*started.sub(g.Read).Seconds()
+	switch wasReset := unexplained > max(g.Top/2, 1.5); {
 	case g.Read == 0 || wasReset:
 		g.From, g.Readings = here, 0
 	case span <= shuffle:

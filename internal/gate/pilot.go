@@ -20,7 +20,7 @@ type pilot struct {
 }
 
 func (p *pilot) opening(cost int64) (instant, Reason) {
-	at, why := p.Pace.Next, LearnedPace
+	at, why := max(p.Pace.Next, p.Crowd.opening()), LearnedPace
 	for i := range p.Gauges {
 		if free := p.Gauges[i].opening(cost); free > at {
 			at, why = free, QuotaSpent
@@ -29,7 +29,7 @@ func (p *pilot) opening(cost int64) (instant, Reason) {
 	return at, why
 }
 
-func (p *pilot) paced() bool { return p.Pace.Rate > 0 || p.Gauges[0].Read != 0 }
+func (p *pilot) paced() bool { return p.Pace.Rate > 0 || p.Gauges[0].Read != 0 || p.Crowd.onTrial() }
 
 // resume keeps what was measured, but none of the waiting that came of it.
 func (p *pilot) resume() {
@@ -39,7 +39,7 @@ func (p *pilot) resume() {
 
 func (p *pilot) start(l Limits, now instant, cost int64) {
 	p.Served.spendInHistory(now, 1)
-	p.Crowd.start(l.Concurrency)
+	p.Crowd.start(now, l.Concurrency)
 	p.Pace.start(now)
 	for i := range p.Gauges {
 		p.Gauges[i].start(now, cost)
