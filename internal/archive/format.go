@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/plainjson"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
 )
@@ -83,11 +84,7 @@ func (w *writer) Write(data []byte) (int, error) {
 	return len(data), w.err
 }
 
-func (w *writer) encode(value any) {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	w.fail(encoder.Encode(value))
-}
+func (w *writer) encode(value any) { w.fail(plainjson.WriteLine(w, value)) }
 
 func (w *writer) fail(err error) {
 	if w.err == nil {

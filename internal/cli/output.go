@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"io"
 	"os"
 	"regexp"
 	"strings"
 
+	"github.com/ecluse/ecluse/internal/plainjson"
 	"github.com/ecluse/ecluse/internal/terminal"
 )
 
@@ -30,14 +29,12 @@ func (c *cli) printJSON(value any) error {
 
 // marshal indents for a terminal, and gives a pipe one line.
 func (c *cli) marshal(value any) (string, error) {
-	var document bytes.Buffer
-	encoder := json.NewEncoder(&document)
-	encoder.SetEscapeHTML(false)
+	marshal := plainjson.Marshal
 	if c.stdout.Interactive() {
-		encoder.SetIndent("", "  ")
+		marshal = plainjson.Indented
 	}
-	err := encoder.Encode(value)
-	return string(terminal.EscapeJSON(bytes.TrimSpace(document.Bytes()))), err
+	document, err := marshal(value)
+	return string(terminal.EscapeJSON(document)), err
 }
 
 // jsonLines escapes the JSON that is written to it, a whole line at a time.

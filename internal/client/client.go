@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/ecluse/ecluse/internal/plainjson"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/wire"
@@ -136,7 +137,7 @@ func (c *Client) header(ctx context.Context) http.Header {
 }
 
 func encode(w io.Writer, value any) error {
-	err := wire.Encode(w, value)
+	err := plainjson.WriteLine(w, value)
 	if malformed, ok := errors.AsType[*json.MarshalerError](err); ok {
 		return problem.InField("input", fmt.Errorf("the input is not valid JSON: %w", malformed.Err))
 	}

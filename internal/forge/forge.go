@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ecluse/ecluse/internal/plainjson"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/wire"
 )
@@ -51,7 +52,7 @@ func Handler(repos Repos, logger *slog.Logger) http.Handler {
 		}
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
-		_ = wire.Encode(w, map[string]string{"status": word})
+		_ = plainjson.WriteLine(w, map[string]string{"status": word})
 	})
 }
 

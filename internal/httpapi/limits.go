@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/plainjson"
 	"github.com/ecluse/ecluse/internal/wire"
 )
 
@@ -76,7 +77,7 @@ func (a *API) Server() *http.Server {
 // turnAway answers a connection without reading from it.
 func turnAway(conn net.Conn, document *wire.Problem) {
 	var body, whole bytes.Buffer
-	_ = wire.Encode(&body, document)
+	_ = plainjson.WriteLine(&body, document)
 	response := http.Response{
 		StatusCode: document.Status, ProtoMajor: 1, ProtoMinor: 1, Close: true,
 		Header:        http.Header{"Content-Type": {"application/problem+json"}, "Retry-After": {"1"}},

@@ -12,12 +12,12 @@ import (
 
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/plainjson"
 	"github.com/ecluse/ecluse/internal/service"
-	"github.com/ecluse/ecluse/internal/wire"
 )
 
 func newHuma(mux *http.ServeMux) huma.API {
-	format := huma.Format{Marshal: wire.Encode, Unmarshal: json.Unmarshal}
+	format := huma.Format{Marshal: plainjson.WriteLine, Unmarshal: json.Unmarshal}
 	config := huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			Info: &huma.Info{Title: "Écluse", Version: "1", Description: "Durable queues that keep to a provider's quota."},

@@ -28,6 +28,7 @@ func TestSubmit(t *testing.T) {
 		{name: "deep, within the limit", request: post, body: `{"input":` + nested(900) + `}`, status: 200},
 		{name: "a failure is an answer", request: "POST /api/v1/projects/alpha/hooks/fail/jobs?wait=1m", status: 200, contains: has(`"state":"failed"`)},
 		{name: "a wait that runs out", request: post + "?wait=10ms", body: `{"input":7,"run_at":"2100-01-01T00:00:00Z"}`, status: 200, contains: has(`"state":"queued"`, `"input":7`)},
+		{name: "an input that only its hook can judge", request: post, body: `{"Input":{"a":"\udce9","a":"<b>"}}`, status: 200, contains: has(`{"a":"\udce9","a":"<b>"}`)},
 		{name: "a batch", request: "POST " + echoBatches, body: "\ufeff{\"jobs\": [{\"input\": 1},\r\n{}]}\r\n", status: 200, contains: has(`"id":"b`, `"total":2`)},
 	})
 }
@@ -44,6 +45,9 @@ func TestRefusedSubmitsQueueNothing(t *testing.T) {
 		{name: "not an object", request: one, body: `[1]`, status: 422, contains: has("expected a JSON object")},
 		{name: "a bare input", request: one, body: `{"page":1}`, status: 422, contains: has(`"location":"page"`, "goes under")},
 		{name: "a wrong type", request: one, body: `{"priority":"high"}`, status: 422, contains: has(`"location":"priority"`, "whole number")},
+		{name: "a fraction", request: one, body: `{"priority":1.5}`, status: 422, contains: has("priority: expected a whole number, got 1.5")},
+		{name: "a number for a time", request: one, body: `{"run_at":17}`, status: 422, contains: has("run_at: expected a string, got number")},
+		{name: "a day that does not exist", request: one, body: `{"run_at":"2027-02-30T09:00:00Z"}`, status: 422, contains: has("write it like")},
 		{name: "out of range", request: one, body: `{"priority":5000}`, status: 422, contains: has(`"location":"priority"`)},
 		{name: "a bad time", request: one, body: `{"run_at":"tomorrow"}`, status: 422, contains: has("tomorrow", "write it like")},
 		{name: "too deep", request: one, body: `{"input":` + nested(1001) + `}`, status: 422, contains: has("levels deep")},
@@ -57,7 +61,8 @@ func TestRefusedSubmitsQueueNothing(t *testing.T) {
 
 		{name: "batch: no body", request: many, status: 422, contains: has(`"location":"jobs"`)},
 		{name: "batch: a bare array", request: many, body: `[{"input":1}]`, status: 422},
-		{name: "batch: never closed", request: many, body: `{"jobs":[{"input":1}]`, status: 422},
+		{name: "batch: never closed", request: many, body: `{"jobs":[{"input":1}]`, status: 400},
+		{name: "batch: cut after a job", request: many, body: `{"jobs":[{"input":1}`, status: 400},
 		{name: "batch: a field after the jobs", request: many, body: `{"jobs":[{"input":1}],"dry_run":true}`, status: 422},
 		{name: "batch: a second batch", request: many, body: `{"jobs":[{}]}{"jobs":[{}]}`, status: 422},
 		{name: "batch: the last job is malformed", request: many, body: thousands + `{"input":}]}`, status: 400, contains: has("job 5001")},

@@ -6,7 +6,7 @@ package jobinput
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"iter"
@@ -23,11 +23,11 @@ import (
 const maxWrittenBytes = 4 * job.MaxInputBytes
 
 // Inputs yields compact JSON values. An error is the last thing that it yields.
-type Inputs = iter.Seq2[json.RawMessage, error]
+type Inputs = iter.Seq2[jsontext.Value, error]
 
 // Lines reads each line that is not blank as a string, without the space around it.
 func Lines(file io.Reader) Inputs {
-	return func(yield func(json.RawMessage, error) bool) {
+	return func(yield func(jsontext.Value, error) bool) {
 		scanner := bufio.NewScanner(decode(file))
 		scanner.Buffer(nil, maxWrittenBytes)
 		scanner.Split(splitLines)
@@ -60,28 +60,19 @@ func splitLines(data []byte, atEOF bool) (int, []byte, error) {
 	return bufio.ScanLines(data, atEOF)
 }
 
-func quote(text []byte, line int) (json.RawMessage, error) {
+func quote(text []byte, line int) (jsontext.Value, error) {
 	if err := checkText(text, line); err != nil {
 		return nil, err
 	}
-	var quoted bytes.Buffer
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(string(text)); err != nil {
-		return nil, err
-	}
-	return compact(quoted.Bytes(), line)
+	input, _ := jsontext.AppendQuote(nil, text) // Only text that is not UTF-8 fails.
+	return bounded(input, line)
 }
 
-func compact(value []byte, line int) (json.RawMessage, error) {
-	var input bytes.Buffer
-	if err := json.Compact(&input, value); err != nil {
-		return nil, err
-	}
-	if input.Len() > job.MaxInputBytes {
+func bounded(input jsontext.Value, line int) (jsontext.Value, error) {
+	if len(input) > job.MaxInputBytes {
 		return nil, tooLarge(line)
 	}
-	return input.Bytes(), nil
+	return input, nil
 }
 
 func checkText(text []byte, line int) error {

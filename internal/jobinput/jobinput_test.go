@@ -46,6 +46,7 @@ func TestEverySavingOfAFileGivesTheSameInputs(t *testing.T) {
 		{Values, `{"a":1}{"a":2}`, `{"a":1} {"a":2}`},
 		{Values, "[\n  {\"a\": [1]},\n  2\n]\n", `{"a":[1]} 2`},
 		{Values, "[1, 2]\n[3]\n", `[1,2] [3]`},
+		{Values, `{"a": "\udce9", "a": "<\u00e9>"}`, `{"a":"\udce9","a":"<\u00e9>"}`},
 		{Values, "[]\n", ``},
 		{Values, "", ``},
 		{Lines, "é <b>\n007\n{\"a\": 1}\n", `"é <b>" "007" "{\"a\": 1}"`},
@@ -64,7 +65,7 @@ func TestABadLineIsNamed(t *testing.T) {
 		file, want string
 	}{
 		{Values, "1\n\nhello\n", "line 3 is not JSON"},
-		{Values, "1\r\n{\"a\": 1\r\n{\"a\": 2}\r\n", "line 2 is not JSON (invalid character '{' after object key:value pair, at line 3)"},
+		{Values, "1\r\n{\"a\": 1\r\n{\"a\": 2}\r\n", "line 2 is not JSON (invalid character '{' after object value (expecting ',' or '}'), at line 3)"},
 		{Values, "1\n2027-01-04\n", "line 2 is not JSON (more follows"},
 		{Values, "007\n", "line 1 is not JSON (more follows"},
 		{Values, "{\"a\": 1},\n{\"a\": 2}\n", "line 1 is not JSON"},
@@ -73,7 +74,8 @@ func TestABadLineIsNamed(t *testing.T) {
 		{Values, "[\n1\n2\n]", "line 3 is not JSON"},
 		{Values, "[\n1,\n]", "line 3 is not JSON"},
 		{Values, "[\n1,\n2", "line 3 is not JSON (the file ends"},
-		{Values, "[1]\n]", "line 2 is not JSON (more follows the array"},
+		{Values, "[1]\n]", "line 2 is not JSON (invalid character ']'"},
+		{Values, "[" + strings.Repeat(`"`+strings.Repeat("x", 1000)+`",`, 5000) + "1]\n2", "line 2 is not JSON (more follows the array"},
 		{Values, "1\n\"caf\xe9\"\n", "line 2 is not UTF-8"},
 		{Values, "{\x00}\x00", "line 1 is not UTF-8"},
 		{Values, "1\n\"" + strings.Repeat("x", job.MaxInputBytes) + "\"", "line 2: an input may hold 1 MiB"},

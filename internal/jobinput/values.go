@@ -3,7 +3,8 @@ package jobinput
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
+	"cmp"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +17,7 @@ const jsonSpace = " \t\r\n"
 // Values reads JSON values, which may be pretty-printed. A file that holds one
 // array and nothing else gives that array's elements.
 func Values(file io.Reader) Inputs {
-	return func(yield func(json.RawMessage, error) bool) {
+	return func(yield func(jsontext.Value, error) bool) {
 		text := bufio.NewReaderSize(decode(file), maxWrittenBytes)
 		head, err := text.Peek(maxWrittenBytes)
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -24,9 +25,9 @@ func Values(file io.Reader) Inputs {
 			return
 		}
 		values := &valueReader{text: text, line: 1, inArray: isOneArray(head)}
-		values.decoder = json.NewDecoder(values)
+		values.decoder = newDecoder(values)
 		if values.inArray {
-			_, _ = values.decoder.Token() // the bracket that isOneArray saw
+			_, _ = values.decoder.ReadToken() // the bracket that isOneArray saw
 			values.advance()
 		}
 		for {
@@ -38,21 +39,24 @@ func Values(file io.Reader) Inputs {
 	}
 }
 
+// newDecoder checks the grammar alone: what an input's names and escapes mean is up to its hook.
+func newDecoder(text io.Reader) *jsontext.Decoder {
+	return jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
 // isOneArray tells one array of inputs from inputs that are arrays. An array
 // that does not end within head is too large to be an input.
 func isOneArray(head []byte) bool {
-	if !bytes.HasPrefix(bytes.TrimLeft(head, jsonSpace), []byte("[")) {
-		return false
-	}
-	decoder := json.NewDecoder(bytes.NewReader(head))
-	return decoder.Decode(new(json.RawMessage)) != nil || !decoder.More()
+	decoder := newDecoder(bytes.NewBuffer(head))
+	return decoder.PeekKind() == jsontext.KindBeginArray &&
+		(decoder.SkipValue() != nil || errors.Is(decoder.SkipValue(), io.EOF))
 }
 
 // valueReader keeps the text that its decoder has read but not yet returned,
 // to count lines and to bound what one value can hold in memory.
 type valueReader struct {
 	text    io.Reader
-	decoder *json.Decoder
+	decoder *jsontext.Decoder
 	inArray bool
 
 	pending []byte
@@ -71,15 +75,12 @@ func (v *valueReader) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-func (v *valueReader) next() (json.RawMessage, error) {
-	if v.inArray && !v.decoder.More() {
+func (v *valueReader) next() (jsontext.Value, error) {
+	if v.inArray && v.decoder.PeekKind() == jsontext.KindEndArray {
 		return nil, v.closeArray()
 	}
-	var value json.RawMessage
-	if err := v.decoder.Decode(&value); err != nil {
-		if errors.Is(err, io.EOF) && !v.inArray {
-			return nil, io.EOF
-		}
+	value, err := v.decoder.ReadValue()
+	if err != nil {
 		return nil, v.explain(err)
 	}
 	line := v.startLine()
@@ -92,16 +93,18 @@ func (v *valueReader) next() (json.RawMessage, error) {
 		return nil, err
 	}
 	v.advance()
-	return compact(value, line)
+	input := value.Clone()
+	_ = input.Compact() // The decoder has checked it.
+	return bounded(input, line)
 }
 
 // closeArray returns io.EOF when the array ends, and the file with it.
 func (v *valueReader) closeArray() error {
-	if _, err := v.decoder.Token(); err != nil {
+	if _, err := v.decoder.ReadToken(); err != nil {
 		return v.explain(err)
 	}
 	v.advance()
-	if _, err := v.decoder.Token(); !errors.Is(err, io.EOF) {
+	if _, err := v.decoder.ReadToken(); !errors.Is(err, io.EOF) {
 		return v.notJSON("more follows the array")
 	}
 	return io.EOF
@@ -109,23 +112,21 @@ func (v *valueReader) closeArray() error {
 
 // explain words a failure to decode the pending value.
 func (v *valueReader) explain(err error) error {
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case !ok:
+		return cmp.Or(errors.Unwrap(err), err) // The decoder wraps what Read returned.
+	case errors.Is(err, io.ErrUnexpectedEOF):
 		return v.notJSON("the file ends before a bracket or quote is closed")
 	}
-	if _, ok := errors.AsType[*json.SyntaxError](err); !ok {
-		return err
+	upToFault := v.pending[:min(int(syntax.ByteOffset-v.offset)+1, len(v.pending))]
+	if bytes.IndexByte(upToFault, 0) >= 0 {
+		return checkText(upToFault, v.startLine())
 	}
-	value := v.pending[v.gap():]
-	// The decoder's own offset leaves out what Token has read.
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.NewDecoder(bytes.NewReader(value)).Decode(new(json.RawMessage))); ok {
-		if bytes.IndexByte(value[:min(len(value), int(syntax.Offset))], 0) >= 0 {
-			return checkText(value, v.startLine())
-		}
-		if below := lineEnds(value[:max(syntax.Offset-1, 0)]); below > 0 {
-			return v.notJSON(fmt.Sprintf("%v, at line %d", err, v.startLine()+below))
-		}
+	if line := v.line + lineEnds(upToFault[:len(upToFault)-1]); line > v.startLine() {
+		return v.notJSON(fmt.Sprintf("%v, at line %d", syntax.Err, line))
 	}
-	return v.notJSON(err.Error())
+	return v.notJSON(syntax.Err.Error())
 }
 
 func (v *valueReader) notJSON(why string) error {

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 
-	"github.com/ecluse/ecluse/internal/render"
+	"github.com/ecluse/ecluse/internal/plainjson"
 )
 
 // Message is one step of a conversation, as it is sent.
@@ -22,7 +22,7 @@ func ToolResult(call ToolCall, text string) Message {
 }
 
 func encode(fields map[string]string) Message {
-	message, _ := render.JSONOf(fields) // Strings always encode.
+	message, _ := plainjson.Marshal(fields) // Strings always encode.
 	return message
 }
 

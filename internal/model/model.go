@@ -12,7 +12,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/ecluse/ecluse/internal/render"
+	"github.com/ecluse/ecluse/internal/plainjson"
 	"github.com/ecluse/ecluse/internal/wire"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -44,7 +44,7 @@ type envelope struct {
 
 // post makes one call. The gateway reserves cost for it or, at zero, its own estimate.
 func (c Client) post(ctx context.Context, path string, cost int, question, answer any) error {
-	body, err := render.JSONOf(question)
+	body, err := plainjson.Marshal(question)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"text/template"
 
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/plainjson"
 )
 
 // Data is an event as templates see it. It is decoded once, if one needs it.
@@ -19,7 +20,7 @@ type Data struct {
 // NewData prepares event for any number of templates.
 func NewData(event job.Event) *Data {
 	return &Data{fields: sync.OnceValues(func() (any, error) {
-		encoded, err := JSONOf(event)
+		encoded, err := plainjson.Marshal(event)
 		if err != nil {
 			return nil, err
 		}
@@ -29,15 +30,6 @@ func NewData(event job.Event) *Data {
 		err = decoder.Decode(&fields)
 		return withNumbers(fields), err
 	})}
-}
-
-// JSONOf encodes value on one line, and leaves <, > and & as they are.
-func JSONOf(value any) (json.RawMessage, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }
 
 // withNumbers makes numbers fit for lt and gt, where that changes no digit.
@@ -66,7 +58,7 @@ func withNumbers(value any) any {
 
 func functions() template.FuncMap {
 	return template.FuncMap{
-		"json":       func(value any) (encoded, error) { text, err := JSONOf(value); return encoded(text), err },
+		"json":       func(value any) (encoded, error) { text, err := plainjson.Marshal(value); return encoded(text), err },
 		"join":       join,
 		"firstLine":  func(text string) string { line, _, _ := strings.Cut(text, "\n"); return strings.TrimSpace(line) },
 		braceName:    func() ownText { return "{" },

@@ -3,6 +3,8 @@ package render
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/ecluse/ecluse/internal/plainjson"
 )
 
 // fence stands on both sides of a value in a template's raw output. Neither a
@@ -40,7 +42,7 @@ func spell(value any) (piece, error) {
 	case encoded:
 		return piece{jsonKind, string(value)}, nil
 	}
-	text, err := JSONOf(value)
+	text, err := plainjson.Marshal(value)
 	return piece{jsonKind, string(text)}, err
 }
 
@@ -69,6 +71,6 @@ func split(output string) []piece {
 }
 
 func quote(text string) string {
-	quoted, _ := JSONOf(text) // A string always encodes.
+	quoted, _ := plainjson.Marshal(text) // A string always encodes.
 	return string(quoted)
 }

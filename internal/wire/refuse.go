@@ -1,13 +1,17 @@
 package wire
 
-import "net/http"
+import (
+	"net/http"
+
+	"github.com/ecluse/ecluse/internal/plainjson"
+)
 
 // Refuse answers with an RFC 9457 document.
 func Refuse(w http.ResponseWriter, r *http.Request, document *Problem) {
 	SetRefusalHeaders(w, r, document.Status)
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(document.Status)
-	_ = Encode(w, document)
+	_ = plainjson.WriteLine(w, document)
 }
 
 // SetRefusalHeaders adds the headers that go with a status.

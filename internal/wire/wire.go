@@ -4,8 +4,6 @@
 package wire
 
 import (
-	"encoding/json"
-	"io"
 	"time"
 
 	"github.com/ecluse/ecluse/internal/service"
@@ -44,12 +42,4 @@ type Command struct {
 type Notice struct {
 	Type    string   `json:"type"`
 	Problem *Problem `json:"problem,omitempty"`
-}
-
-// Encode writes a line of JSON. Unlike json.Marshal, it leaves the strings of
-// an input or a result as they were written.
-func Encode(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }

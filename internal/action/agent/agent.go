@@ -19,6 +19,7 @@ import (
 	"github.com/ecluse/ecluse/internal/gitrepo"
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/model"
+	"github.com/ecluse/ecluse/internal/plainjson"
 	"github.com/ecluse/ecluse/internal/secret"
 )
 
@@ -113,13 +114,9 @@ func (a *Action) openView(ctx context.Context, event job.Event, pinned string) (
 }
 
 func (c *conversation) saveArtifacts(answer string) error {
-	var transcript bytes.Buffer
-	encoder := json.NewEncoder(&transcript)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(map[string]any{"model": c.spec.Model, "messages": c.messages})
+	transcript, err := plainjson.Indented(map[string]any{"model": c.spec.Model, "messages": c.messages})
 	if err == nil {
-		err = c.attempt.SaveArtifact("transcript.json", &transcript)
+		err = c.attempt.SaveArtifact("transcript.json", bytes.NewReader(append(transcript, '\n')))
 	}
 	if answer != "" {
 		err = errors.Join(err, c.attempt.SaveArtifact("answer.md", strings.NewReader(answer+"\n")))

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ecluse/ecluse/internal/job"
-	"github.com/ecluse/ecluse/internal/render"
+	"github.com/ecluse/ecluse/internal/plainjson"
 )
 
 const (
@@ -31,7 +31,7 @@ func instructions(prompt string, tools *view) string {
 
 // describe words the event, with at most diffBytes of its commits' diffs.
 func describe(ctx context.Context, event job.Event, v *view, diffBytes int) (string, error) {
-	encoded, err := render.JSONOf(abridged(event))
+	encoded, err := plainjson.Marshal(abridged(event))
 	text := string(encoded) + "\n"
 	if err != nil || event.Push == nil || diffBytes == 0 {
 		return text, err

@@ -14,7 +14,7 @@ import (
 	"github.com/ecluse/ecluse/internal/action/result"
 	"github.com/ecluse/ecluse/internal/config"
 	"github.com/ecluse/ecluse/internal/job"
-	"github.com/ecluse/ecluse/internal/render"
+	"github.com/ecluse/ecluse/internal/plainjson"
 	"github.com/ecluse/ecluse/internal/secret"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -93,7 +93,7 @@ func (a *Action) Run(ctx context.Context, attempt job.Attempt) (json.RawMessage,
 	if variables, err = a.withRepo(ctx, variables, event.Push, space); err != nil {
 		return nil, masker.Error(err)
 	}
-	stdin, err := render.JSONOf(event)
+	stdin, err := plainjson.Marshal(event)
 	if err != nil {
 		return nil, masker.Error(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/plainjson"
 	"github.com/ecluse/ecluse/internal/render"
 	"github.com/ecluse/ecluse/retry"
 )
@@ -47,7 +48,7 @@ type bodySource func(event job.Event, data *render.Data) (body, error)
 func noBody(job.Event, *render.Data) (body, error) { return body{content: bytes.NewReader(nil)}, nil }
 
 func eventBody(event job.Event, _ *render.Data) (body, error) {
-	encoded, err := render.JSONOf(event)
+	encoded, err := plainjson.Marshal(event)
 	return body{bytes.NewReader(encoded), int64(len(encoded)), jsonType}, err
 }
 

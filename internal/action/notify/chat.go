@@ -15,6 +15,7 @@ import (
 	"github.com/ecluse/ecluse/internal/action/httpcall"
 	"github.com/ecluse/ecluse/internal/config"
 	"github.com/ecluse/ecluse/internal/job"
+	"github.com/ecluse/ecluse/internal/plainjson"
 	"github.com/ecluse/ecluse/internal/render"
 	"github.com/ecluse/ecluse/internal/secret"
 )
@@ -64,7 +65,7 @@ func discordPayload(text string) any {
 func (c *chat) escape(text string) string { return c.escaper(text) }
 
 func (c *chat) send(ctx context.Context, attempt job.Attempt, _ *render.Data, text string) error {
-	body, err := render.JSONOf(c.payload(cut(text, c.limit)))
+	body, err := plainjson.Marshal(c.payload(cut(text, c.limit)))
 	if err != nil {
 		return err
 	}

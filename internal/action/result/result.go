@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/ecluse/ecluse/internal/job"
-	"github.com/ecluse/ecluse/internal/render"
+	"github.com/ecluse/ecluse/internal/plainjson"
 	"github.com/ecluse/ecluse/internal/secret"
 )
 
@@ -31,7 +31,7 @@ func From(output []byte, masker secret.Masker, attempt job.Attempt) json.RawMess
 	remark := fmt.Sprintf("the result was cut, because it is larger than %d MiB", job.MaxResultBytes>>20)
 	job.Note(attempt, "%s", remark)
 	head := clean(masker.Head(output[:min(len(output), keptBytes)]))
-	cut, _ := render.JSONOf(fmt.Sprintf("%s\n[%s]", head, remark)) // A string always encodes.
+	cut, _ := plainjson.Marshal(fmt.Sprintf("%s\n[%s]", head, remark)) // A string always encodes.
 	return cut
 }
 
@@ -44,7 +44,7 @@ func encode(output []byte, masker secret.Masker) json.RawMessage {
 		return masker.JSON(compact.Bytes())
 	}
 	text := clean([]byte(masker.Text(string(output))))
-	quoted, _ := render.JSONOf(string(bytes.TrimRight(text, "\r\n")))
+	quoted, _ := plainjson.Marshal(string(bytes.TrimRight(text, "\r\n")))
 	return quoted
 }
 
