@@ -79,7 +79,7 @@ func output(command *exec.Cmd) []byte {
 
 // node runs one of the peers that are written in JavaScript, and returns the figures that it prints.
 func node(args ...any) (figures []float64) {
-	command := exec.Command("node", "peers.mjs")
+	command := exec.Command("node", "peers.ts")
 	for _, arg := range args {
 		command.Args = append(command.Args, fmt.Sprint(arg))
 	}

@@ -1,25 +1,25 @@
-// The peers that are written in JavaScript. Each row prints its figures as a JSON array.
+// The peers that are written for Node.js. Each row prints its figures as a JSON array.
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import Bottleneck from "bottleneck";
-import { Queue, Worker } from "bullmq";
+import { type JobsOptions, Queue, Worker, type WorkerOptions } from "bullmq";
+
+type Workload = Record<"Jobs" | "Queues" | "Workers" | "PayloadBytes" | "FailEvery", number>;
 
 const [row, ...words] = process.argv.slice(2);
 const numbers = words.map(Number);
-/** Random text that has a size as JSON. @param {number} size */
-const text = (size) => randomBytes(size).toString("base64url").slice(0, size - 2);
+/** Random text that has a size as JSON. */
+const text = (size: number) => randomBytes(size).toString("base64url").slice(0, size - 2);
 const payload = text(200);
 const connection = { host: "127.0.0.1", port: numbers[0] };
 
-/** @param {number} count @param {() => Promise<unknown>} work */
-async function perSecond(count, work) {
+async function perSecond(count: number, work: () => Promise<unknown>) {
   const began = performance.now();
   await work();
   return [(1000 * count) / (performance.now() - began)];
 }
 
-/** @param {number} count @param {import("bullmq").JobsOptions} [opts] */
-async function filled(count, opts, name = "jobs", data = payload) {
+async function filled(count: number, opts?: JobsOptions, name = "jobs", data = payload) {
   const queue = new Queue(name, { connection });
   for (let left = count; left > 0; left -= 1000) {
     await queue.addBulk(Array.from({ length: Math.min(left, 1000) }, () => ({ name: "job", data, opts })));
@@ -27,12 +27,8 @@ async function filled(count, opts, name = "jobs", data = payload) {
   return queue;
 }
 
-/**
- * Runs a worker until count jobs have ended, and resolves to how many failed.
- * @param {number} count @param {() => Promise<unknown>} handle @param {Partial<import("bullmq").WorkerOptions>} options
- * @returns {Promise<number>}
- */
-function work(count, handle, options, name = "jobs") {
+/** Runs a worker until count jobs have ended, and resolves to how many failed. */
+function work(count: number, handle: () => Promise<unknown>, options: Partial<WorkerOptions>, name = "jobs"): Promise<number> {
   return new Promise((resolve) => {
     let failed = 0;
     const ended = () => --count === 0 && resolve(failed);
@@ -47,8 +43,7 @@ function work(count, handle, options, name = "jobs") {
 
 const rows = {
   async drain() {
-    /** @type {{Jobs: number, Queues: number, Workers: number, PayloadBytes: number, FailEvery: number}} */
-    const { Jobs, Queues, Workers, PayloadBytes, FailEvery } = JSON.parse(words[1]);
+    const { Jobs, Queues, Workers, PayloadBytes, FailEvery }: Workload = JSON.parse(words[1]);
     const names = Array.from({ length: Queues || 1 }, (_, i) => `q${i}`);
     const each = Jobs / names.length;
     const submitted = await perSecond(Jobs, async () => {
@@ -71,17 +66,15 @@ const rows = {
   },
   async latency() {
     const queue = await filled(0);
-    /** @type {number[]} */
-    const waits = [];
-    /** @type {(at: number) => void} */
-    let started = () => {};
-    void work(Infinity, async () => started(performance.now()), { concurrency: 100 });
+    const waits: number[] = [];
+    let start = Promise.withResolvers<number>();
+    void work(Infinity, async () => start.resolve(performance.now()), { concurrency: 100 });
     for (let i = -20; i < numbers[1]; i++) {
       await sleep(3);
-      const start = new Promise((resolve) => (started = resolve));
+      start = Promise.withResolvers();
       const began = performance.now();
       await queue.add("job", payload);
-      const wait = (await start) - began;
+      const wait = (await start.promise) - began;
       if (i >= 0) waits.push(wait);
     }
     waits.sort((a, b) => a - b);
@@ -90,8 +83,7 @@ const rows = {
   // The two rows of pacing print the time of each start, in milliseconds.
   async pacing() {
     const [, count, gap] = numbers;
-    /** @type {number[]} */
-    const starts = [];
+    const starts: number[] = [];
     await filled(count);
     await work(count, async () => starts.push(performance.now()), { concurrency: 3, limiter: { max: 1, duration: gap } });
     return starts;
@@ -112,5 +104,5 @@ const rows = {
   },
 };
 
-const figures = await rows[/** @type {keyof typeof rows} */ (row)]();
+const figures = await rows[row as keyof typeof rows]();
 process.stdout.write(JSON.stringify(figures), () => process.exit());
