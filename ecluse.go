@@ -2,7 +2,7 @@
 // limit, retry what deserves it, and survive a crash.
 //
 // [Open] a store, declare a [Queue] for each provider, and register functions
-// with [Handle]. Each gives a [Hook], which takes typed inputs and gives typed
+// with [Engine.Handle]. Each gives a [Hook], which takes typed inputs and gives typed
 // results. A handler steers its retries with the errors of package retry.
 //
 // For limits without a store, see package limit. To mount the API and the

@@ -33,7 +33,7 @@ func expect(t *testing.T, got any, want string) {
 func TestDoCancelsItsJobWithItsContextAndWaitDoesNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		engine := eclusetest.Open(t)
-		slow := must(ecluse.Handle(t.Context(), engine, "slow", func(ctx context.Context, job *ecluse.Job[int]) (int, error) {
+		slow := must(engine.Handle(t.Context(), "slow", func(ctx context.Context, job *ecluse.Job[int]) (int, error) {
 			select {
 			case <-ctx.Done():
 				return 0, ctx.Err()
@@ -69,12 +69,12 @@ func TestOneProgramSubmitsAndALaterOneResumesFromACheckpoint(t *testing.T) {
 		}
 		producer := must(ecluse.Open(ctx, config))
 		defer producer.Close(ctx)
-		remote := must(ecluse.Handle[int, int](ctx, producer, "pages", nil))
+		remote := must(producer.Handle[int, int](ctx, "pages", nil))
 		ticket := must(remote.Submit(ctx, 7, ecluse.IdempotencyKey("once")))
 		expect(t, must(remote.Submit(ctx, 7, ecluse.IdempotencyKey("once"))).ID, string(ticket.ID))
 		for range 2 {
 			worker := must(ecluse.Open(ctx, config))
-			must(ecluse.Handle(ctx, worker, "pages", pages))
+			must(worker.Handle(ctx, "pages", pages))
 			soon, cancel := context.WithTimeout(ctx, time.Second)
 			time.Sleep(time.Second)
 			expect(t, worker.Close(soon), "<nil>")
@@ -87,14 +87,14 @@ func TestOneProgramSubmitsAndALaterOneResumesFromACheckpoint(t *testing.T) {
 func TestSpawnsJoinTheBatchAndThenGetsItsResults(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, engine := t.Context(), eclusetest.Open(t)
-		leaf := must(ecluse.Handle(ctx, engine, "leaf", double))
+		leaf := must(engine.Handle(ctx, "leaf", double))
 		var merged atomic.Int64
-		merge := must(ecluse.Handle(ctx, engine, "merge", func(_ context.Context, job *ecluse.Job[any]) (any, error) {
+		merge := must(engine.Handle(ctx, "merge", func(_ context.Context, job *ecluse.Job[any]) (any, error) {
 			expect(t, fmt.Sprintf("%s", job.Cause.Results), "[1 2]")
 			return merged.Add(1), nil
 		}))
-		split := must(ecluse.Handle(ctx, engine, "split", func(_ context.Context, job *ecluse.Job[int]) (int, error) {
-			return job.Input, ecluse.Spawn(job, leaf, job.Input, ecluse.Priority(1))
+		split := must(engine.Handle(ctx, "split", func(_ context.Context, job *ecluse.Job[int]) (int, error) {
+			return job.Input, job.Spawn(leaf, job.Input, ecluse.Priority(1))
 		}, ecluse.Then(merge)))
 		var last ecluse.BatchStatus
 		for status, err := range must(split.SubmitBatch(ctx, slices.Values([]int{1, 2}), nil)).Watch(ctx) {
@@ -108,11 +108,11 @@ func TestFollowUpsOfALoneJobAreToldOfIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, engine := t.Context(), eclusetest.Open(t)
 		causes := make(chan *ecluse.Cause, 1)
-		note := must(ecluse.Handle(ctx, engine, "note", func(_ context.Context, job *ecluse.Job[any]) (any, error) {
+		note := must(engine.Handle(ctx, "note", func(_ context.Context, job *ecluse.Job[any]) (any, error) {
 			causes <- job.Cause
 			return nil, nil
 		}))
-		parse := must(ecluse.Handle(ctx, engine, "parse", func(_ context.Context, job *ecluse.Job[string]) (int, error) {
+		parse := must(engine.Handle(ctx, "parse", func(_ context.Context, job *ecluse.Job[string]) (int, error) {
 			return strconv.Atoi(job.Input)
 		}, ecluse.Then(note), ecluse.OnFailure(note)))
 
@@ -132,8 +132,8 @@ func TestAScheduleLastsAsLongAsTheProgramDeclaresIt(t *testing.T) {
 		tick := func(context.Context, *ecluse.Job[any]) (any, error) { return runs.Add(1), nil }
 		for _, options := range [][]ecluse.HookOption{{ecluse.Schedule(ecluse.Calendar{Every: "1 minute"})}, nil} {
 			engine := must(ecluse.Open(ctx, config))
-			must(ecluse.Handle(ctx, engine, "other", double))
-			must(ecluse.Handle(ctx, engine, "tick", tick, options...))
+			must(engine.Handle(ctx, "other", double))
+			must(engine.Handle(ctx, "tick", tick, options...))
 			time.Sleep(200 * time.Second)
 			expect(t, engine.Close(ctx), "<nil>")
 			expect(t, runs.Load(), "3")
@@ -144,7 +144,7 @@ func TestAScheduleLastsAsLongAsTheProgramDeclaresIt(t *testing.T) {
 func TestMistakesAreNamed(t *testing.T) {
 	ctx, engine := t.Context(), eclusetest.Open(t)
 	handle := func(name string, options ...ecluse.HookOption) error {
-		_, err := ecluse.Handle(ctx, engine, name, double, options...)
+		_, err := engine.Handle(ctx, name, double, options...)
 		return err
 	}
 	expect(t, handle("fine"), "<nil>")
@@ -162,8 +162,8 @@ func TestMistakesAreNamed(t *testing.T) {
 	expect(t, err, "is not a batch id")
 	_, err = engine.Batch("7").Wait(ctx)
 	expect(t, err, "is not a batch id")
-	remote := must(ecluse.Handle[int, int](ctx, engine, "remote", nil))
-	expect(t, ecluse.Spawn(&ecluse.Job[int]{}, remote, 1, ecluse.IdempotencyKey("k")), "take no IdempotencyKey")
+	remote := must(engine.Handle[int, int](ctx, "remote", nil))
+	expect(t, (&ecluse.Job[int]{}).Spawn(remote, 1, ecluse.IdempotencyKey("k")), "take no IdempotencyKey")
 	_, err = ecluse.Open(ctx, ecluse.Config{})
 	expect(t, err, "set Database")
 }

@@ -38,7 +38,7 @@ func Example() {
 	engine, done := scratch(ctx)
 	defer done()
 
-	shout := must(ecluse.Handle(ctx, engine, "shout", func(_ context.Context, job *ecluse.Job[string]) (string, error) {
+	shout := must(engine.Handle(ctx, "shout", func(_ context.Context, job *ecluse.Job[string]) (string, error) {
 		return strings.ToUpper(job.Input), nil
 	}))
 	fmt.Println(shout.Do(ctx, "hello"))
@@ -71,7 +71,7 @@ func ExampleHook_SubmitBatch() {
 	}))
 	quick := retry.Default()
 	quick.Base = 10 * time.Millisecond
-	embed := must(ecluse.Handle(ctx, engine, "embed", func(_ context.Context, job *ecluse.Job[string]) (any, error) {
+	embed := must(engine.Handle(ctx, "embed", func(_ context.Context, job *ecluse.Job[string]) (any, error) {
 		if job.Input == "b.md" && job.Attempt == 1 {
 			return nil, retry.Throttled(errors.New("429 Too Many Requests"), 20*time.Millisecond)
 		}
@@ -91,10 +91,10 @@ func ExampleOnCancel() {
 	engine, done := scratch(ctx)
 	defer done()
 
-	undo := must(ecluse.Handle(ctx, engine, "undo", func(_ context.Context, job *ecluse.Job[any]) (string, error) {
+	undo := must(engine.Handle(ctx, "undo", func(_ context.Context, job *ecluse.Job[any]) (string, error) {
 		return fmt.Sprintf("dropped %s parts of %s", job.Cause.Job.Checkpoint, job.Cause.Job.Input), nil
 	}))
-	upload := must(ecluse.Handle(ctx, engine, "upload", func(ctx context.Context, job *ecluse.Job[string]) (any, error) {
+	upload := must(engine.Handle(ctx, "upload", func(ctx context.Context, job *ecluse.Job[string]) (any, error) {
 		if err := job.Checkpoint(2); err != nil {
 			return nil, err
 		}
@@ -120,23 +120,23 @@ func ExampleOnCancel() {
 }
 
 // One job finds the files, others join its batch to do them, and a last one reports.
-func ExampleSpawn() {
+func ExampleJob_Spawn() {
 	ctx := context.Background()
 	engine, done := scratch(ctx)
 	defer done()
 
-	upload := must(ecluse.Handle(ctx, engine, "upload", func(_ context.Context, job *ecluse.Job[string]) (any, error) {
+	upload := must(engine.Handle(ctx, "upload", func(_ context.Context, job *ecluse.Job[string]) (any, error) {
 		job.Count("files", 1)
 		return nil, nil
 	}))
-	report := must(ecluse.Handle(ctx, engine, "report", func(_ context.Context, job *ecluse.Job[any]) (any, error) {
+	report := must(engine.Handle(ctx, "report", func(_ context.Context, job *ecluse.Job[any]) (any, error) {
 		fmt.Printf("%d files, after %s\n", job.Cause.Batch.Counts["files"], job.Cause.Results[0])
 		return nil, nil
 	}))
-	list := must(ecluse.Handle(ctx, engine, "list", func(_ context.Context, job *ecluse.Job[string]) (string, error) {
+	list := must(engine.Handle(ctx, "list", func(_ context.Context, job *ecluse.Job[string]) (string, error) {
 		return "listing " + job.Input, errors.Join(
-			ecluse.Spawn(job, upload, "index.md", ecluse.Priority(1)),
-			ecluse.Spawn(job, upload, "guide.md", ecluse.Key(job.Input)))
+			job.Spawn(upload, "index.md", ecluse.Priority(1)),
+			job.Spawn(upload, "guide.md", ecluse.Key(job.Input)))
 	}, ecluse.Then(report)))
 
 	batch := must(list.SubmitBatch(ctx, slices.Values([]string{"docs"}), nil))
@@ -153,7 +153,7 @@ func ExampleEngine_Retry() {
 	engine, done := scratch(ctx)
 	defer done()
 
-	send := must(ecluse.Handle(ctx, engine, "send", func(_ context.Context, job *ecluse.Job[string]) (string, error) {
+	send := must(engine.Handle(ctx, "send", func(_ context.Context, job *ecluse.Job[string]) (string, error) {
 		if job.Attempt == 1 {
 			return "", errors.New("the key has expired")
 		}
@@ -178,7 +178,7 @@ func ExampleEngine_Cancel() {
 	engine, done := scratch(ctx)
 	defer done()
 
-	remind := must(ecluse.Handle[string, any](ctx, engine, "remind", nil))
+	remind := must(engine.Handle[string, any](ctx, "remind", nil))
 	ticket := must(remind.Submit(ctx, "renew the domain", ecluse.RunAt(time.Now().Add(24*time.Hour))))
 	open := ecluse.Filter{Hook: "remind", States: []ecluse.State{ecluse.Queued, ecluse.Running, ecluse.Cancelling}}
 	for _, status := range must(engine.Jobs(ctx, open, 10)) {

@@ -87,7 +87,7 @@ func Schedule(dates Calendar) HookOption {
 // Handle registers a handler under a name, and starts the hook's queued jobs.
 // With a nil handler, the program submits jobs that other programs run; all of
 // them should give the same options. A later call may then give the handler.
-func Handle[In, Out any](ctx context.Context, e *Engine, name string, handler Handler[In, Out], options ...HookOption) (*Hook[In, Out], error) {
+func (e *Engine) Handle[In, Out any](ctx context.Context, name string, handler Handler[In, Out], options ...HookOption) (*Hook[In, Out], error) {
 	var hook embedded.Hook
 	hook.Retry = retry.Default()
 	for _, option := range options {

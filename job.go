@@ -81,11 +81,11 @@ func (j *Job[In]) Checkpoint(state any) error {
 // Restore reads an earlier attempt's checkpoint into state, which it leaves alone if there is none.
 func (j *Job[In]) Restore(state any) error { return decode(j.checkpoint, state) }
 
-// Spawn adds a job of hook to parent's batch, if parent's attempt succeeds.
-func Spawn[Parent, In, Out any](parent *Job[Parent], hook *Hook[In, Out], input In, options ...JobOption) error {
+// Spawn adds a job of hook to this job's batch, if this attempt succeeds.
+func (j *Job[In]) Spawn[Input, Out any](hook *Hook[Input, Out], input Input, options ...JobOption) error {
 	chosen, err := hook.batched(input, options)
 	if err != nil {
 		return err
 	}
-	return parent.attempt.Spawn(job.Spec{Hook: hook.name, Options: chosen})
+	return j.attempt.Spawn(job.Spec{Hook: hook.name, Options: chosen})
 }

@@ -81,7 +81,7 @@ func (t Ticket[Out]) Watch(ctx context.Context) iter.Seq2[Status, error] {
 	if err != nil {
 		return failure[Status](err)
 	}
-	return watch(ctx, t.engine, service.WatchRequest{Jobs: []job.ID{id}}, func(u *service.Update) (*Status, job.State) {
+	return t.engine.watch(ctx, service.WatchRequest{Jobs: []job.ID{id}}, func(u *service.Update) (*Status, job.State) {
 		if len(u.Jobs) == 0 {
 			return nil, ""
 		}
@@ -117,7 +117,7 @@ func (b Batch) Watch(ctx context.Context) iter.Seq2[BatchStatus, error] {
 	if err != nil {
 		return failure[BatchStatus](err)
 	}
-	return watch(ctx, b.engine, service.WatchRequest{Batches: []job.BatchID{id}}, func(u *service.Update) (*BatchStatus, job.State) {
+	return b.engine.watch(ctx, service.WatchRequest{Batches: []job.BatchID{id}}, func(u *service.Update) (*BatchStatus, job.State) {
 		if len(u.Batches) == 0 {
 			return nil, ""
 		}
@@ -126,7 +126,7 @@ func (b Batch) Watch(ctx context.Context) iter.Seq2[BatchStatus, error] {
 }
 
 // watch follows one job or batch. find gives nil for an update that says nothing of it.
-func watch[T any](ctx context.Context, e *Engine, request service.WatchRequest, find func(*service.Update) (*T, job.State)) iter.Seq2[T, error] {
+func (e *Engine) watch[T any](ctx context.Context, request service.WatchRequest, find func(*service.Update) (*T, job.State)) iter.Seq2[T, error] {
 	request.Only = true
 	return func(yield func(T, error) bool) {
 		var none, last T

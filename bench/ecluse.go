@@ -36,7 +36,7 @@ func (l *lab) ecluse(database string, shape layout, limits limit.Limits) *ecluse
 	}
 	for _, name := range shape.names() {
 		q.options[name] = []ecluse.HookOption{ecluse.On(must.Get(q.engine.Queue(l.ctx, name, limits))), ecluse.Retry(policy)}
-		q.hooks = append(q.hooks, must.Get(ecluse.Handle[string, any](l.ctx, q.engine, name, nil, q.options[name]...)))
+		q.hooks = append(q.hooks, must.Get(q.engine.Handle[string, any](l.ctx, name, nil, q.options[name]...)))
 	}
 	return q
 }
@@ -61,7 +61,7 @@ func repeated[T any](value T, count int) func(yield func(T) bool) {
 
 func (q *ecluseQueue) work(handle func() error) {
 	for name, options := range q.options {
-		must.Get(ecluse.Handle(q.ctx, q.engine, name, func(context.Context, *ecluse.Job[string]) (any, error) { return nil, handle() }, options...))
+		must.Get(q.engine.Handle(q.ctx, name, func(context.Context, *ecluse.Job[string]) (any, error) { return nil, handle() }, options...))
 	}
 }
 

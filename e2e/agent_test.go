@@ -57,13 +57,13 @@ hooks:
 
 	p.Env = append(p.Env, "KEY="+modeltest.Key)
 	server := p.Serve()
-	batch := harness.JSON[job.Batch](p.Run("run", "review", "--project", "docs", "--detach", "--json"))
+	batch := p.Run("run", "review", "--project", "docs", "--detach", "--json").JSON[job.Batch]()
 	<-stalled
 	server.Kill()
 	server.Restart()
 	p.Run("watch", batch.ID.String())
 
-	done := harness.JSON[[]job.Job](p.Run("jobs", "--project", "docs", "--json"))[0]
+	done := p.Run("jobs", "--project", "docs", "--json").JSON[[]job.Job]()[0]
 	if string(done.Result) != `"Two pages."` || done.Attempts != 2 || len(provider.Calls()) != 3 ||
 		done.Counts["turns"] != 3 || done.Counts["gateway_throttled"] != 1 ||
 		done.Counts["gateway_tokens"] < done.Counts["input_tokens"]+done.Counts["output_tokens"] {

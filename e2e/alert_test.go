@@ -69,10 +69,10 @@ hooks:
 		p.Write("mixed", "1\n1\n0\n1\n0\n")
 		p.Start("submit", "work", "mixed").Wait(1)
 		room.await(t, "3 jobs failed in a row", "Recovered: hook work")
-		if alerts := harness.JSON[[]job.Alert](p.Run("alerts", "--json")); len(alerts) != 1 || alerts[0].State != job.AlertCleared {
+		if alerts := p.Run("alerts", "--json").JSON[[]job.Alert](); len(alerts) != 1 || alerts[0].State != job.AlertCleared {
 			t.Errorf("alerts: %+v", alerts)
 		}
-		if kinds := harness.JSON[[]service.ErrorKind](p.Run("alerts", "--errors", "--json")); len(kinds) != 1 || kinds[0].Count != 6 {
+		if kinds := p.Run("alerts", "--errors", "--json").JSON[[]service.ErrorKind](); len(kinds) != 1 || kinds[0].Count != 6 {
 			t.Errorf("error kinds: %+v", kinds)
 		}
 	})
@@ -105,13 +105,13 @@ hooks:
 	p.Serve()
 	backfill := p.Start("backfill", "--json")
 	room.await(t, "Alert on queue default")
-	if queue := harness.JSON[[]service.Queue](p.Run("queue", "list", "--json"))[0]; queue.State != "held" {
+	if queue := p.Run("queue", "list", "--json").JSON[[]service.Queue]()[0]; queue.State != "held" {
 		t.Errorf("the queue is %+v", queue)
 	}
 
 	empty.Store(false)
 	p.Run("queue", "resume", "default")
-	if batch := harness.JSON[job.Batch](backfill.Wait(0)); batch.Succeeded != 50 || batch.Failed != 0 {
+	if batch := backfill.Wait(0).JSON[job.Batch](); batch.Succeeded != 50 || batch.Failed != 0 {
 		t.Errorf("the backfill ended as %+v", batch.Tally)
 	}
 	room.await(t, "blocked the account", "Recovered: queue default")

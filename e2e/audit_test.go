@@ -14,7 +14,7 @@ import (
 func localUser() string { return must.Get(user.Current()).Username }
 
 func lastAuthor(p *harness.Project) string {
-	return harness.JSON[[]service.AuditEntry](p.Run("audit", "--json"))[0].By
+	return p.Run("audit", "--json").JSON[[]service.AuditEntry]()[0].By
 }
 
 func TestTheAuditLogNamesTheSameUserWithAndWithoutAServer(t *testing.T) {
@@ -57,7 +57,7 @@ func TestAProjectsAuditLogShowsItsTokenBeingRevoked(t *testing.T) {
 	p := harness.New(t, "project: docs")
 	p.Run("token", "create", "ci", "--project", "docs")
 	p.Run("token", "revoke", "ci")
-	if entries := harness.JSON[[]service.AuditEntry](p.Run("audit", "--project", "docs", "--json")); entries[0].Action != "token.revoke" {
+	if entries := p.Run("audit", "--project", "docs", "--json").JSON[[]service.AuditEntry](); entries[0].Action != "token.revoke" {
 		t.Errorf("entries = %+v", entries)
 	}
 }

@@ -52,11 +52,11 @@ func TestCancelStopsAJobsChildrenThenCleansUpOnce(t *testing.T) {
 		submit := p.Start("submit", "long", inputs(p, "long", 3), "--lines", "--json")
 		p.AwaitLines("ticks", 1)
 
-		answer := harness.JSON[job.Cancellation](p.Run("cancel", "--hook", "long", "--json"))
+		answer := p.Run("cancel", "--hook", "long", "--json").JSON[job.Cancellation]()
 		if answer != (job.Cancellation{Removed: 2, Stopping: 1}) {
 			t.Errorf("answer = %+v", answer)
 		}
-		if batch := harness.JSON[job.Batch](submit.Wait(1)); batch.Cancelled != 3 || batch.FollowUps.Succeeded != 1 {
+		if batch := submit.Wait(1).JSON[job.Batch](); batch.Cancelled != 3 || batch.FollowUps.Succeeded != 1 {
 			t.Errorf("batch = %+v", batch)
 		}
 		checkCleanedOnce(t, p)
@@ -105,7 +105,7 @@ func TestEveryWaiterReturnsWhenAQueuedJobIsCancelled(t *testing.T) {
 	}
 
 	p.Run("cancel", jobs[victim].ID.String())
-	if j := harness.JSON[job.Job](waiters[victim].Wait(1)); j.State != job.Cancelled || j.Partial || j.Attempts != 0 {
+	if j := waiters[victim].Wait(1).JSON[job.Job](); j.State != job.Cancelled || j.Partial || j.Attempts != 0 {
 		t.Errorf("job = %+v", j)
 	}
 	p.Write("release", "")

@@ -197,7 +197,7 @@ func (c *chaos) submit(n int) {
 	}
 	encoded, _ := json.Marshal(input)
 	request := service.JobRequest{
-		Project: "docs", Hook: hook, IdempotencyKey: strconv.Itoa(n), Options: job.Options{Input: encoded, Key: input.Key, Cost: input.Cost},
+		Project: "docs", Hook: hook, IdempotencyKey: strconv.Itoa(n), Input: encoded, Key: input.Key, Cost: input.Cost,
 	}
 	for try := n; c.t.Context().Err() == nil; try++ {
 		ctx, cancel := context.WithTimeout(c.t.Context(), time.Second)

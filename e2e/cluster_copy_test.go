@@ -33,7 +33,7 @@ hooks:
 	p.Run("token", "create", "dashboard")
 	ended := jobsOf(p, "--state", "succeeded")[0].ID.String()
 	return p, server, func() string {
-		queues := harness.JSON[[]service.Queue](p.Run("queue", "list", "--json"))
+		queues := p.Run("queue", "list", "--json").JSON[[]service.Queue]()
 		daily := queues[slices.IndexFunc(queues, func(q service.Queue) bool { return q.Name == "daily" })]
 		return daily.OpensAt.String() + p.Run("show", ended, "--json").Stdout + p.Run("logs", ended).Stdout + p.Run("token", "list", "--json").Stdout
 	}

@@ -149,7 +149,7 @@ func TestNodesWhoseFilesDifferSaySoAndKeepOneLimit(t *testing.T) {
 	nodes[2].Write("ecluse.yaml", "project: docs\n"+strings.Replace(config, "5", "2", 1))
 	for _, m := range nodes {
 		m.Await("the project file differs on another node")
-		queue := harness.JSON[[]service.Queue](m.Run("queue", "list", "--json"))[0]
+		queue := m.Run("queue", "list", "--json").JSON[[]service.Queue]()[0]
 		limit := queue.Settings[slices.IndexFunc(queue.Settings, func(s service.QueueSetting) bool { return s.Name == "concurrency" })]
 		if got := warnings(m); !strings.Contains(got, "differs") || limit.Value != "2" {
 			t.Errorf("node %s has the limit %s and the warning %q", m.name, limit.Value, got)

@@ -70,7 +70,7 @@ func consoleLimitsViewer(browser context.Context, t *testing.T) {
 	p.Run("queue", "set", "indexer", "--concurrency", "1")
 	p.Run("backfill", "--detach")
 	p.Start("run", "broken").Wait(1)
-	jobs := harness.JSON[[]job.Job](p.Run("jobs", "--json"))
+	jobs := p.Run("jobs", "--json").JSON[[]job.Job]()
 	failed, queued := jobs[0], jobs[1]
 	page := signIn(browser, t, server.URL, strings.TrimSpace(p.Run("token", "create", "guest", "--role", "viewer").Stdout))
 	page.see(".account", "guest", "Viewer")
@@ -106,7 +106,7 @@ func consoleSignsInAndOut(browser context.Context, t *testing.T) {
 		}
 	}
 
-	page.visit("batches/" + harness.JSON[job.Batch](p.Run("backfill", "--detach", "--json")).ID.String())
+	page.visit("batches/" + p.Run("backfill", "--detach", "--json").JSON[job.Batch]().ID.String())
 	page.press(".heading", "Follow")
 	page.until("localStorage.length === 1")
 	page.press(".account", "Sign out")
@@ -125,13 +125,13 @@ func consoleSignsInAndOut(browser context.Context, t *testing.T) {
 func consoleTidiesStorage(browser context.Context, t *testing.T) {
 	p, server := serveConsole(t, 1)
 	p.Run("queue", "pause", "indexer")
-	batch := harness.JSON[job.Batch](p.Run("backfill", "--detach", "--json")).ID.String()
+	batch := p.Run("backfill", "--detach", "--json").JSON[job.Batch]().ID.String()
 	page := signIn(browser, t, server.URL, server.Token)
 	page.visit("batches/" + batch)
 	page.press(".heading", "Follow")
 	page.see(".following", "0 of 1 ended")
-	key := evaluate[string](page, "localStorage.key(0)")
-	stored := evaluate[string](page, "localStorage.getItem(localStorage.key(0))")
+	key := page.evaluate[string]("localStorage.key(0)")
+	stored := page.evaluate[string]("localStorage.getItem(localStorage.key(0))")
 
 	page.visit("hooks")
 	page.see(".heading", "Hooks")

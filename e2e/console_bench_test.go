@@ -53,7 +53,7 @@ func BenchmarkConsole(b *testing.B) {
 			load := func() float64 {
 				page.do(chromedp.Reload())
 				page.see(visit.ready)
-				return evaluate[float64](page, "performance.now()")
+				return page.evaluate[float64]("performance.now()")
 			}
 			page.visit(visit.route)
 			b.ReportMetric(load(), "ms-to-load")
@@ -61,7 +61,7 @@ func BenchmarkConsole(b *testing.B) {
 			stop := site.flow()
 			b.ReportMetric(load(), "ms-to-load-busy")
 			began, before := time.Now(), site.ended.Load()
-			b.ReportMetric(evaluate[float64](page, fmt.Sprintf("%s(%d)", longestStall, flowSpan.Milliseconds())), "ms-longest-stall")
+			b.ReportMetric(page.evaluate[float64](fmt.Sprintf("%s(%d)", longestStall, flowSpan.Milliseconds())), "ms-longest-stall")
 			b.ReportMetric(float64(site.ended.Load()-before)/time.Since(began).Seconds(), "jobs/s")
 			b.ReportMetric(0, "ns/op")
 			stop()
@@ -97,7 +97,7 @@ func newBusySite(b *testing.B) *busySite {
 	b.Cleanup(func() { s.must(s.engine.Close(context.Background())) })
 	queue, err := s.engine.Queue(b.Context(), "fast", limit.Limits{Concurrency: 1000})
 	s.must(err)
-	s.hook, err = ecluse.Handle(b.Context(), s.engine, "square", func(_ context.Context, job *ecluse.Job[int]) (int, error) {
+	s.hook, err = s.engine.Handle(b.Context(), "square", func(_ context.Context, job *ecluse.Job[int]) (int, error) {
 		s.ended.Add(1)
 		return job.Input * job.Input, nil
 	}, ecluse.On(queue))

@@ -128,13 +128,13 @@ func (p tab) until(expression string, args ...string) {
 			return
 		}
 		if ctx.Err() != nil {
-			p.t.Fatalf("gave up waiting for %s (%v). The page says:\n%s", expression, err, evaluate[string](p, "document.body.innerText"))
+			p.t.Fatalf("gave up waiting for %s (%v). The page says:\n%s", expression, err, p.evaluate[string]("document.body.innerText"))
 		}
 		time.Sleep(25 * time.Millisecond)
 	}
 }
 
-func evaluate[T any](p tab, expression string) T {
+func (p tab) evaluate[T any](expression string) T {
 	p.t.Helper()
 	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 	p.must(err)

@@ -39,11 +39,11 @@ func consoleFits(browser context.Context, t *testing.T) {
 	p := harness.New(t, strings.ReplaceAll(longNames, "LONG", long))
 	p.Repo("app", 1)
 	server := p.Serve()
-	failed := harness.JSON[job.Batch](p.Start("backfill", "--json").Wait(1))
-	failure := harness.JSON[[]job.Job](p.Run("jobs", "--state", "failed", "--json"))[0]
+	failed := p.Start("backfill", "--json").Wait(1).JSON[job.Batch]()
+	failure := p.Run("jobs", "--state", "failed", "--json").JSON[[]job.Job]()[0]
 	p.Run("queue", "set", "q"+long, "--concurrency", "1", "--reason", long)
 	p.Run("queue", "pause", "q"+long, "--reason", long)
-	waiting := harness.JSON[job.Batch](p.Run("backfill", "--force", "--detach", "--json"))
+	waiting := p.Run("backfill", "--force", "--detach", "--json").JSON[job.Batch]()
 
 	page := openTab(browser, t, "fr-FR")
 	page.do(chromedp.Navigate(server.URL + "/#token=" + server.Token))
@@ -107,8 +107,8 @@ func (p tab) fits() {
 	for _, width := range []int64{320, 861, 1121} {
 		p.do(chromedp.EmulateViewport(width, 740))
 		for fault, search := range map[string]string{"sticking out": stickingOut, "split words": splitWords} {
-			if found := evaluate[[]string](p, search); len(found) > 0 {
-				p.t.Errorf("%s, %d pixels wide: %s: %q", evaluate[string](p, "location.hash"), width, fault, found)
+			if found := p.evaluate[[]string](search); len(found) > 0 {
+				p.t.Errorf("%s, %d pixels wide: %s: %q", p.evaluate[string]("location.hash"), width, fault, found)
 			}
 		}
 	}

@@ -89,7 +89,7 @@ func consoleFollowsBackfill(browser context.Context, t *testing.T) {
 	server.Kill()
 	page.see(".connection", "Offline")
 	p.Write("open", "")
-	p.Run("resume", harness.JSON[[]job.Job](p.Run("jobs", "--json"))[0].Batch.String())
+	p.Run("resume", p.Run("jobs", "--json").JSON[[]job.Job]()[0].Batch.String())
 	server.Restart()
 	page.see(".following", "Succeeded", "4 / 4", "1 of 1 ended")
 	page.see("main", "vectors 40")

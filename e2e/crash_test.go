@@ -80,7 +80,7 @@ hooks:
 	if done := slices.DeleteFunc(slices.Clone(jobs), func(j job.Job) bool { return j.State != job.Succeeded }); len(jobs) != crashCommits || len(done) != crashCommits {
 		t.Errorf("%d jobs, of which %d succeeded", len(jobs), len(done))
 	}
-	if again := harness.JSON[job.Batch](p.Run(append(backfill, "--json")...)); again.Total != 0 || again.Skipped != crashCommits {
+	if again := p.Run(append(backfill, "--json")...).JSON[job.Batch](); again.Total != 0 || again.Skipped != crashCommits {
 		t.Errorf("one more backfill queued %d and skipped %d", again.Total, again.Skipped)
 	}
 }

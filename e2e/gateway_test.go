@@ -98,11 +98,11 @@ func TestRealClientsWorkThroughTheGateway(t *testing.T) {
 				if served {
 					project.Serve()
 				}
-				run := harness.JSON[struct {
+				run := project.Run("run", "ask", "--json").JSON[struct {
 					Result string
 					Counts job.Counts
 					Jobs   []job.Job
-				}](project.Run("run", "ask", "--json"))
+				}]()
 				const want = "whole streamed map[gateway_calls:4 gateway_throttled:2 gateway_tokens:42]"
 				if got := fmt.Sprint(strings.TrimSpace(run.Result), " ", run.Counts); got != want {
 					t.Errorf("got %s\nwant %s", got, want)

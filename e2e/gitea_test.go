@@ -53,7 +53,7 @@ func TestAPushToAPrivateGiteaRepoRunsTheHook(t *testing.T) {
 		awaitPushed(t, p, local, base)
 		forge.call("DELETE", fmt.Sprint("/repos/author/app/hooks/", created["id"]), nil)
 	}
-	newest := harness.JSON[[]job.Job](p.Run("jobs", "--json", "--limit", "1"))[0]
+	newest := p.Run("jobs", "--json", "--limit", "1").JSON[[]job.Job]()[0]
 	if tip := local.Git("rev-parse", "main"); newest.Trigger != job.TriggerPush || !strings.Contains(string(newest.Result), tip) {
 		t.Errorf("the newest job = %+v, want the result %s", newest, tip)
 	}

@@ -123,7 +123,7 @@ func TestAfterAnyHistoryOneRunLeavesTheIndexAsIfBuiltAfresh(t *testing.T) {
 			if diff := cmp.Diff(want, indexOf(p, "docs").Dump(t)); diff != "" || len(want) < 20 {
 				t.Errorf("of %d rows (-afresh +after the history):\n%s", len(want), diff)
 			}
-			if failed := harness.JSON[[]job.Job](p.Run("jobs", "--state", "failed", "--json")); len(failed) > 0 {
+			if failed := p.Run("jobs", "--state", "failed", "--json").JSON[[]job.Job](); len(failed) > 0 {
 				t.Errorf("a job failed: %s", *failed[0].Error)
 			}
 		})
@@ -176,7 +176,7 @@ func TestSearch(t *testing.T) {
 
 		// The job and its one request were two starts, so the question was the last.
 		p.Run("run", "reindex", "--detach")
-		if queue := harness.JSON[[]service.Queue](p.Run("queue", "list", "--json"))[0]; queue.OpensAt.IsZero() {
+		if queue := p.Run("queue", "list", "--json").JSON[[]service.Queue]()[0]; queue.OpensAt.IsZero() {
 			t.Errorf("the rate is not spent: %+v", queue)
 		}
 	})

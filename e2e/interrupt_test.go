@@ -56,7 +56,7 @@ func TestASecondCtrlCStopsTheJobAndLeavesItQueued(t *testing.T) {
 	submit.Await("Press Ctrl-C again")
 	submit.Signal(os.Interrupt)
 	interrupted := submit.Wait(1)
-	if batch := harness.JSON[job.Batch](interrupted); batch.Queued != 3 {
+	if batch := interrupted.JSON[job.Batch](); batch.Queued != 3 {
 		t.Errorf("batch = %+v", batch)
 	}
 

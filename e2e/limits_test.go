@@ -54,7 +54,7 @@ hooks:
 	spend, ask := detach(p, "spend", 5), detach(p, "ask", 2)
 	closed := func() bool {
 		opens := map[string]time.Duration{}
-		for _, queue := range harness.JSON[[]service.Queue](p.Run("queue", "list", "--json")) {
+		for _, queue := range p.Run("queue", "list", "--json").JSON[[]service.Queue]() {
 			if queue.Running == 0 && queue.Waiting != "" {
 				opens[queue.Name] = time.Until(queue.OpensAt)
 			}

@@ -69,7 +69,7 @@ func awaitPushed(t *testing.T, p *harness.Project, origin *gittest.Repo, base st
 	t.Helper()
 	want := strings.Fields(origin.Git("rev-list", "--reverse", base+"..main"))
 	harness.Eventually(t, "the pushed commits have run", func() bool {
-		return len(harness.JSON[[]job.Job](p.Run("jobs", "--json", "--hook", "log", "--state", "succeeded", "--limit", "1000"))) >= len(want)
+		return len(p.Run("jobs", "--json", "--hook", "log", "--state", "succeeded", "--limit", "1000").JSON[[]job.Job]()) >= len(want)
 	})
 	if got := p.Lines("pushed.log"); !slices.Equal(got, want) {
 		t.Fatalf("the hook ran on\n%v\nwant\n%v", got, want)
@@ -99,7 +99,7 @@ func TestEachPushedCommitRunsOnceWhateverBecomesOfItsDelivery(t *testing.T) {
 	deliver(t, server, "app", webhookSecret, http.StatusAccepted)
 	awaitPushed(t, p, origin, base)
 
-	if batch := harness.JSON[job.Batch](p.Run("backfill", "--json")); batch.Total != 3 || batch.Skipped != 28 {
+	if batch := p.Run("backfill", "--json").JSON[job.Batch](); batch.Total != 3 || batch.Skipped != 28 {
 		t.Errorf("a backfill after the pushes = %+v", batch)
 	}
 }
@@ -124,7 +124,7 @@ func TestPushFromPostReceive(t *testing.T) {
 			t.Errorf("the pusher saw:\n%s", said)
 		}
 		awaitPushed(t, p, origin, base)
-		if looks := harness.JSON[[]service.Look](p.Run("push", "app", "--json")); len(looks) != 1 || looks[0].First || looks[0].Batch != nil {
+		if looks := p.Run("push", "app", "--json").JSON[[]service.Look](); len(looks) != 1 || looks[0].First || looks[0].Batch != nil {
 			t.Errorf("a further look = %+v", looks)
 		}
 	})

@@ -86,7 +86,7 @@ func TestTheUploadRecipe(t *testing.T) {
 	p.Write("list.txt", list.String())
 	p.Serve()
 	jobs := func(filters ...string) []job.Job {
-		return harness.JSON[[]job.Job](p.Run(append([]string{"jobs", "--limit", "0", "--json"}, filters...)...))
+		return p.Run(append([]string{"jobs", "--limit", "0", "--json"}, filters...)...).JSON[[]job.Job]()
 	}
 	// Each thousand files get the harness's whole patience.
 	await := func(what string, files int, enough func() bool) {
@@ -111,7 +111,7 @@ func TestTheUploadRecipe(t *testing.T) {
 		return len(want)
 	}
 
-	batch := harness.JSON[job.Batch](p.Run("submit", "upload", "list.txt", "--lines", "--detach", "--json")).ID.String()
+	batch := p.Run("submit", "upload", "list.txt", "--lines", "--detach", "--json").JSON[job.Batch]().ID.String()
 	await("half is sent", *uploads/2, func() (stalled bool) { api.locked(func() { stalled = api.stalled >= 4 }); return stalled })
 	p.Run("cancel", batch)
 	harness.Eventually(t, "the clean-ups have ended", idle)

@@ -41,7 +41,7 @@ func TestTheReindexRecipe(t *testing.T) {
 	repo.Commit("Lock the versions", "deps.lock")
 	provider := modeltest.New(t, modeltest.Options{Requests: 3000, Tokens: 1_000_000, Window: time.Minute, Dimensions: 1536})
 	p := modelRecipe(t, "reindex", repo, provider)
-	if batch := harness.JSON[job.Batch](p.Run("backfill", "--since", "all", "--max", "1", "--json")); batch.Counts["vectors"] != 150 {
+	if batch := p.Run("backfill", "--since", "all", "--max", "1", "--json").JSON[job.Batch](); batch.Counts["vectors"] != 150 {
 		t.Errorf("the backfill counted %v", batch.Counts)
 	}
 
@@ -53,7 +53,7 @@ func TestTheReindexRecipe(t *testing.T) {
 		harness.Eventually(t, "the index is at the tip", func() bool {
 			return indexOf(p, "reindex").Rows(t, "SELECT commit_id FROM about")[0] == tip
 		})
-		return harness.JSON[service.SearchResult](p.Run("search", "reindex", "canal boats", "--json")).Matches[0].Path
+		return p.Run("search", "reindex", "canal boats", "--json").JSON[service.SearchResult]().Matches[0].Path
 	}
 	repo.Commit("Canal boats are narrow", "boats.md")
 	if got := best(); got != "boats.md" {

@@ -23,8 +23,8 @@ hooks:
     run: echo "working on $ECLUSE_INPUT" >&2; echo "page $ECLUSE_INPUT" > "$ECLUSE_ARTIFACTS/page.txt"; test "$ECLUSE_INPUT" != 2
 `)
 	p.Write("three.jsonl", "1\n2\n3\n")
-	batch := harness.JSON[job.Batch](p.Start("submit", "report", "three.jsonl", "--json").Wait(1)).ID.String()
-	failed := harness.JSON[[]job.Job](p.Run("jobs", "--state", "failed", "--json"))[0].ID.String()
+	batch := p.Start("submit", "report", "three.jsonl", "--json").Wait(1).JSON[job.Batch]().ID.String()
+	failed := p.Run("jobs", "--state", "failed", "--json").JSON[[]job.Job]()[0].ID.String()
 	p.Run("queue", "pause", "default", "--reason", "tidying up")
 	server := p.Serve()
 	harness.Eventually(t, "a file of each kind is in the archive", func() bool {
@@ -62,7 +62,7 @@ hooks:
 		}
 	}
 
-	opened, err := zip.OpenReader(p.Path(".ecluse/archive/" + harness.JSON[job.Job](p.Run("show", failed, "--json")).ArchivedIn))
+	opened, err := zip.OpenReader(p.Path(".ecluse/archive/" + p.Run("show", failed, "--json").JSON[job.Job]().ArchivedIn))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +90,7 @@ func TestKillingAServerAsItArchivesLosesAndRepeatsNothing(t *testing.T) {
 		server := p.Serve()
 		harness.Eventually(t, "another file is archived", func() bool { return len(files()) > before })
 		server.Kill()
-		if stored := len(harness.JSON[[]job.Job](p.Run("jobs", "--json"))); stored+exported() != jobs {
+		if stored := len(p.Run("jobs", "--json").JSON[[]job.Job]()); stored+exported() != jobs {
 			t.Fatalf("%d jobs are stored and %d archived, of %d", stored, exported(), jobs)
 		}
 	}

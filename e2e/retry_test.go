@@ -36,7 +36,7 @@ hooks: {quick: {run: ["true"]}}
 	p.Run("queue", "resume", "default")
 	server.Stop()
 
-	revival := harness.JSON[job.Revival](p.Run("retry", "--state", "cancelled", "--json"))
+	revival := p.Run("retry", "--state", "cancelled", "--json").JSON[job.Revival]()
 	if done := len(jobsOf(p, "--state", "succeeded")); revival.Retried != jobs || done != jobs {
 		t.Errorf("%d retried and %d succeeded, of %d", revival.Retried, done, jobs)
 	}

@@ -27,7 +27,7 @@ func eventsIn(t *testing.T, p *harness.Project, name string) []job.Event {
 }
 
 func firstSchedule(p *harness.Project) service.Schedule {
-	return harness.JSON[[]service.Schedule](p.Run("schedule", "list", "--json"))[0]
+	return p.Run("schedule", "list", "--json").JSON[[]service.Schedule]()[0]
 }
 
 func TestEachDateMakesOneJobAcrossKills(t *testing.T) {
@@ -94,7 +94,7 @@ hooks:
 		// On a slow machine the start may pass before it is stored.
 		harness.Eventually(t, "a date is set", func() bool {
 			start := time.Now().Add(2 * time.Second).Format(time.RFC3339)
-			set := harness.JSON[service.Schedule](p.Run("schedule", "set", "digest", "--start", start, "--json"))
+			set := p.Run("schedule", "set", "digest", "--start", start, "--json").JSON[service.Schedule]()
 			return time.Until(set.NextAt) < time.Hour
 		})
 		p.AwaitLines("announced", announcements)
@@ -125,6 +125,6 @@ func TestAServerFollowsAScheduleThroughEdits(t *testing.T) {
 	p.AwaitLines("events", 1)
 	p.Write("ecluse.yaml", fmt.Sprintf(config, ""))
 	harness.Eventually(t, "the schedule has gone", func() bool {
-		return len(harness.JSON[[]service.Schedule](p.Run("schedule", "list", "--json"))) == 0
+		return len(p.Run("schedule", "list", "--json").JSON[[]service.Schedule]()) == 0
 	})
 }

@@ -110,7 +110,7 @@ func TestServerHandsBackWhatDoesNotFinishInTime(t *testing.T) {
 	for stops := 1; stops <= 3; stops++ {
 		p.AwaitLines("started", stops)
 		server.Stop()
-		if stored := harness.JSON[service.Detail](p.Run("show", "--json", id.String())); stored.State != job.Queued {
+		if stored := p.Run("show", "--json", id.String()).JSON[service.Detail](); stored.State != job.Queued {
 			t.Fatalf("after stop %d: %+v", stops, stored)
 		}
 		server.Restart()

@@ -48,7 +48,7 @@ func (r remote) check(err error) {
 }
 
 func withText(hook, input string) service.JobRequest {
-	return service.JobRequest{Hook: hook, Options: job.Options{Input: []byte(strconv.Quote(input))}}
+	return service.JobRequest{Hook: hook, Input: []byte(strconv.Quote(input))}
 }
 
 func (r remote) submit(request service.JobRequest) job.ID {

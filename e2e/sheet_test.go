@@ -25,7 +25,7 @@ hooks:
 	server := p.Serve()
 	p.Start("submit", "broken", "three.jsonl").Wait(1)
 	harness.Eventually(t, "the server has stored its figures", func() bool {
-		return harness.JSON[service.Sheet](p.Run("sheet", "--json")).Projects[0].History[0].After.Failed == 3
+		return p.Run("sheet", "--json").JSON[service.Sheet]().Projects[0].History[0].After.Failed == 3
 	})
 	server.Stop()
 	p.Write("ecluse.yaml", strings.Replace(file, "2 weeks", "3 weeks", 1))

@@ -62,7 +62,7 @@ func checkNoAttemptOutlivesItsRetry(t *testing.T, attempts []*attempt) {
 }
 
 func jobsOf(p *harness.Project, filters ...string) []job.Job {
-	return harness.JSON[[]job.Job](p.Run(append([]string{"jobs", "--json"}, filters...)...))
+	return p.Run(append([]string{"jobs", "--json"}, filters...)...).JSON[[]job.Job]()
 }
 
 // inputs writes a file of n lines, each prefix and a letter, for submit --lines.
@@ -76,5 +76,5 @@ func inputs(p *harness.Project, prefix string, n int) string {
 }
 
 func detach(p *harness.Project, hook string, n int) job.Batch {
-	return harness.JSON[job.Batch](p.Run("submit", hook, inputs(p, hook, n), "--lines", "--detach", "--json"))
+	return p.Run("submit", hook, inputs(p, hook, n), "--lines", "--detach", "--json").JSON[job.Batch]()
 }

@@ -47,7 +47,7 @@ func Run[In, Out any](t testing.TB, handler ecluse.Handler[In, Out], input In) (
 			t.Fatal(err)
 		}
 	}
-	hook, err := ecluse.Handle(t.Context(), Open(t), "test", func(ctx context.Context, job *ecluse.Job[In]) (result Out, _ error) {
+	hook, err := Open(t).Handle(t.Context(), "test", func(ctx context.Context, job *ecluse.Job[In]) (result Out, _ error) {
 		if result, outcome.Err = handler(ctx, job); outcome.Err != nil {
 			outcome.Verdict = retry.Judge(outcome.Err).Verdict
 			return result, retry.Permanent(outcome.Err)

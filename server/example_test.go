@@ -28,7 +28,7 @@ func Example() {
 	defer os.RemoveAll(dir)
 	engine := must(ecluse.Open(ctx, ecluse.Config{Database: filepath.Join(dir, "jobs.db")}))
 	defer engine.Close(ctx)
-	must(ecluse.Handle(ctx, engine, "double", func(_ context.Context, job *ecluse.Job[int]) (int, error) {
+	must(engine.Handle(ctx, "double", func(_ context.Context, job *ecluse.Job[int]) (int, error) {
 		return 2 * job.Input, nil
 	}))
 

@@ -140,7 +140,7 @@ func (r Result) String() string {
 }
 
 // JSON decodes a command's stdout.
-func JSON[T any](r Result) (value T) {
+func (r Result) JSON[T any]() (value T) {
 	r.t.Helper()
 	if err := json.Unmarshal([]byte(r.Stdout), &value); err != nil {
 		r.t.Fatalf("%v, from %s", err, r)

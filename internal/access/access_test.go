@@ -117,7 +117,7 @@ func invoke(ctx context.Context, guarded service.Service, name string, args []an
 		in = append(in, reflect.ValueOf(arg))
 	}
 	out := reflect.ValueOf(guarded).MethodByName(name).Call(in)
-	err, _ = out[len(out)-1].Interface().(error)
+	err, _ = reflect.TypeAssert[error](out[len(out)-1])
 	return out[0].Interface(), err
 }
 

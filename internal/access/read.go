@@ -12,15 +12,15 @@ import (
 )
 
 func (g guard) Job(ctx context.Context, id job.ID) (job.Job, error) {
-	return ofJob(ctx, g, id, g.inner.Job)
+	return g.ofJob(ctx, id, g.inner.Job)
 }
 
 func (g guard) Wait(ctx context.Context, id job.ID) (job.Job, error) {
-	return ofJob(ctx, g, id, g.inner.Wait)
+	return g.ofJob(ctx, id, g.inner.Wait)
 }
 
 func (g guard) Detail(ctx context.Context, id job.ID) (service.Detail, error) {
-	return ofJob(ctx, g, id, g.inner.Detail)
+	return g.ofJob(ctx, id, g.inner.Detail)
 }
 
 func (g guard) Log(ctx context.Context, id job.ID, offset int64) (service.LogPart, error) {
@@ -65,7 +65,7 @@ func (g guard) Watch(ctx context.Context, request service.WatchRequest) iter.Seq
 	return g.inner.Watch(ctx, request)
 }
 
-func ofJob[T any](ctx context.Context, g guard, id job.ID, read func(context.Context, job.ID) (T, error)) (none T, err error) {
+func (g guard) ofJob[T any](ctx context.Context, id job.ID, read func(context.Context, job.ID) (T, error)) (none T, err error) {
 	if err := g.permitJob(ctx, id); err != nil {
 		return none, err
 	}

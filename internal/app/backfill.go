@@ -55,7 +55,7 @@ func (a *App) leastSeconds(ctx context.Context, planned service.Plan) (float64, 
 	for _, part := range planned.Parts {
 		starts[part.Queue] += part.Jobs
 	}
-	return store.Get(ctx, a.store, func(v *store.View) (seconds float64) {
+	return a.store.Get(ctx, func(v *store.View) (seconds float64) {
 		for name, n := range starts {
 			q := v.Queue(name)
 			seconds = max(seconds, q.Gate.LeastTime(q.Limits, a.store.Now(), n).Seconds())

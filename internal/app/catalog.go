@@ -165,11 +165,11 @@ func (a *App) translate(c *catalog, project *config.Project) (engine.Project, er
 		if err != nil {
 			return declared, err
 		}
-		declared.Hooks[name] = engine.Hook{Action: action, Hook: store.Hook{
-			Queue: hook.Queue, InheritQueue: !hook.QueueNamed, Retry: c.retryOf(hook).Policy, Timeout: hook.Timeout,
+		declared.Hooks[name] = engine.Hook{
+			Action: action, Queue: hook.Queue, InheritQueue: !hook.QueueNamed, Retry: c.retryOf(hook).Policy, Timeout: hook.Timeout,
 			Then: hook.Then, OnCancel: hook.OnCancel, OnFailure: hook.OnFailure,
 			AlertAfter: hook.AlertAfter, OnAlert: hook.On.Alert != nil,
-		}}
+		}
 	}
 	return declared, nil
 }

@@ -31,7 +31,7 @@ func (a *App) index(project *config.Project, hook *config.Hook) *index.Action {
 		DefaultFile: a.dir.Join("indexes", project.Name, hook.Name+".db"),
 		Tip:         a.repos(project).tip, Client: a.modelClient(hook), StandBy: a.standBy,
 		Limits: func(ctx context.Context) (gate.Limits, error) {
-			return store.Get(ctx, a.store, func(v *store.View) gate.Limits { return v.Queue(hook.Via).Limits })
+			return a.store.Get(ctx, func(v *store.View) gate.Limits { return v.Queue(hook.Via).Limits })
 		},
 	})
 }

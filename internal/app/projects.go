@@ -17,7 +17,7 @@ import (
 // Projects implements service.Projects.
 func (a *App) Projects(ctx context.Context, request service.ProjectsRequest) ([]service.Project, error) {
 	c := a.latest(ctx)
-	return store.Get(ctx, a.store, func(v *store.View) (projects []service.Project) {
+	return a.store.Get(ctx, func(v *store.View) (projects []service.Project) {
 		for _, project := range c.projects {
 			view := service.Project{
 				Name: project.Name, Timezone: project.Location.String(),

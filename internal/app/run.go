@@ -26,7 +26,7 @@ func (a *App) Run(ctx context.Context, request service.RunRequest) (job.Batch, e
 	if err != nil {
 		return job.Batch{}, err
 	}
-	spec := job.Spec{Hook: hook.Name, Options: job.Options{Input: request.Input}}
+	spec := job.Spec{Hook: hook.Name, Input: request.Input}
 	if request.Commit == "" && request.Repo == "" {
 		if batch, scheduled, err := a.Rehearse(ctx, project.Name, spec); scheduled || err != nil {
 			return batch, err

@@ -91,7 +91,7 @@ func (a Archive) files(ctx context.Context, s scope) ([]file, error) {
 	if a.Folder == "" {
 		return nil, nil
 	}
-	names, err := store.Get(ctx, a.Store, (*store.View).Archivals)
+	names, err := a.Store.Get(ctx, (*store.View).Archivals)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/ecluse/ecluse/internal/job"
-	"github.com/ecluse/ecluse/internal/service"
 	"github.com/ecluse/ecluse/internal/store"
 )
 
@@ -73,7 +72,7 @@ func writeJobs(w *writer, v *store.View, ids []job.ID) (owners []owner) {
 			if w.size+artifactBytes >= chunkBytes {
 				return owners
 			}
-			record := Job{Detail: service.Detail{Job: j, Tries: v.Tries(&records[i]), Artifacts: []job.Artifact{}}}
+			record := Job{Job: j, Tries: v.Tries(&records[i]), Artifacts: []job.Artifact{}}
 			w.fail(records[i].DecodeOrigin(&record.Origin))
 			if withFiles[j.ID] {
 				log, _ := v.Log(j.ID, 0, math.MaxInt)

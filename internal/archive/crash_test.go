@@ -36,7 +36,7 @@ func wantSettled(t *testing.T, n *node) {
 	t.Helper()
 	must.Equal(t, "jobs in the store", len(n.stored()), 0)
 	must.Equal(t, "pending files", len(must.Get(namesIn(filepath.Join(n.Folder, pendingFolder)))), 0)
-	must.Equal(t, "files that the store names", len(get(n, (*store.View).Archivals)), 0)
+	must.Equal(t, "files that the store names", len(n.get((*store.View).Archivals)), 0)
 }
 
 func TestACrashAtAnyStepLosesAndRepeatsNothing(t *testing.T) {

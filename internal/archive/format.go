@@ -142,7 +142,7 @@ func unreadable(f file, err error) error {
 }
 
 // scan visits the records of a file, each with its line.
-func scan[T any](a Archive, f file, visit func(record *T, line []byte) error) error {
+func (a Archive) scan[T any](f file, visit func(record *T, line []byte) error) error {
 	opened, err := a.open(f)
 	if opened == nil {
 		return err

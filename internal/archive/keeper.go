@@ -91,7 +91,7 @@ func (k Keeper) needed(ctx context.Context, expiries []store.Expiry) (bool, erro
 	if pending, _ := os.ReadDir(filepath.Join(k.Folder, pendingFolder)); len(pending) > 0 {
 		return true, nil
 	}
-	return store.Get(ctx, k.Store, func(v *store.View) bool {
+	return k.Store.Get(ctx, func(v *store.View) bool {
 		return len(v.Archivals()) > 0 || slices.ContainsFunc(expiries, func(e store.Expiry) bool {
 			return slices.ContainsFunc(allContents(), func(c contents) bool { return c.find(v, e) != nil })
 		})

@@ -29,9 +29,9 @@ func TestAJobLeavesWithAllThatWasKeptOfIt(t *testing.T) {
 		n := start(t)
 		origin := job.Origin{Push: &job.Push{Repo: "app", After: "c0ffee", Commits: []job.Commit{}}}
 		input := json.RawMessage(`{"big":12345678901234567890,"html":"<b>"}`)
-		id := n.finish(job.Spec{Hook: "files", Options: job.Options{Input: input}, Origin: origin}, "")
+		id := n.finish(job.Spec{Hook: "files", Input: input, Origin: origin}, "")
 		var before service.Detail
-		log := get(n, func(v *store.View) []byte {
+		log := n.get(func(v *store.View) []byte {
 			records := v.Records([]job.ID{id}, store.WithPayload)
 			before = service.Detail{Job: v.Jobs(records)[0], Origin: origin, Tries: v.Tries(&records[0]), Artifacts: v.Artifacts(id)}
 			log, _ := v.Log(id, 0, 1<<20)
@@ -75,8 +75,8 @@ func TestWhatIsStillNeededStays(t *testing.T) {
 		must.Equal(t, "jobs archived at last", len(n.archived()), 5)
 		must.Equal(t, "clean-up", must.Get(n.Job(t.Context(), messy)).FollowUp.State, job.Cancelled)
 		must.Equal(t, "batch", must.Get(n.Batch(t.Context(), open)).Tally, job.Tally{Total: 3, Succeeded: 1, Failed: 1, Cancelled: 1})
-		must.Equal(t, "batch in the store", get(n, func(v *store.View) job.BatchID { return v.BatchRow(open).ID }), 0)
-		for state, count := range get(n, func(v *store.View) map[job.State]int64 { return v.Count(job.Filter{}) }) {
+		must.Equal(t, "batch in the store", n.get(func(v *store.View) job.BatchID { return v.BatchRow(open).ID }), 0)
+		for state, count := range n.get(func(v *store.View) map[job.State]int64 { return v.Count(job.Filter{}) }) {
 			must.Equal(t, "jobs counted as "+string(state), count, 0)
 		}
 	})
@@ -103,7 +103,7 @@ func TestFailuresLeaveABatchFirst(t *testing.T) {
 func TestLargeJobsMakeSmallChunks(t *testing.T) {
 	n := start(t)
 	input := json.RawMessage(`"` + strings.Repeat("x", job.MaxInputBytes-2) + `"`)
-	n.finishBatch(slices.Repeat([]job.Spec{{Hook: "echo", Options: job.Options{Input: input}}}, 9)...)
+	n.finishBatch(slices.Repeat([]job.Spec{{Hook: "echo", Input: input}}, 9)...)
 	n.sweep()
 	must.Equal(t, "files", len(must.Get(n.files(t.Context(), scopeOf(job.Filter{})))), 2)
 	must.Equal(t, "jobs", len(n.archived()), 9)
@@ -136,7 +136,7 @@ func TestTheStoreStopsGrowingUnderASteadyLoad(t *testing.T) {
 		load := func() map[string]int {
 			for range rounds {
 				next := time.After(5 * time.Second)
-				n.finishBatch(append(slices.Repeat([]job.Spec{{Hook: "echo", Options: job.Options{Key: time.Now().String()}}}, 20), job.Spec{Hook: "fail"})...)
+				n.finishBatch(append(slices.Repeat([]job.Spec{{Hook: "echo", Key: time.Now().String()}}, 20), job.Spec{Hook: "fail"})...)
 				n.finish(job.Spec{Hook: "echo"}, fmt.Sprint(time.Now()))
 				n.finish(job.Spec{Hook: "fail"}, "")
 				must.Do(n.Engine.Do(ctx, func(tx *engine.Tx) error {
@@ -175,9 +175,9 @@ func TestASweepWithNothingToDoWritesNothing(t *testing.T) {
 	n := start(t)
 	n.finish(job.Spec{Hook: "echo"}, "")
 	n.keep(time.Hour)
-	before := get(n, (*store.View).Clock)
+	before := n.get((*store.View).Clock)
 	n.sweep()
-	must.Equal(t, "last write", get(n, (*store.View).Clock), before)
+	must.Equal(t, "last write", n.get((*store.View).Clock), before)
 	_, err := os.Stat(n.Folder)
 	must.Equal(t, "no folder is made", os.IsNotExist(err), true)
 }

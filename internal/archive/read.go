@@ -53,7 +53,7 @@ func matches(f job.Filter, j *job.Job) bool {
 
 // newest lists the newest records within a scope, each once. take gives a record's
 // id and project, and whether it is wanted; it may change the record.
-func newest[T any](ctx context.Context, a Archive, s scope, limit int, take func(*T, file) (int64, string, bool)) ([]T, error) {
+func (a Archive) newest[T any](ctx context.Context, s scope, limit int, take func(*T, file) (int64, string, bool)) ([]T, error) {
 	files, err := a.files(ctx, s)
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func newest[T any](ctx context.Context, a Archive, s scope, limit int, take func
 		if len(ids) == limit && f.last <= ids[limit-1] {
 			break
 		}
-		err := scan(a, f, func(record *T, _ []byte) error {
+		err := a.scan(f, func(record *T, _ []byte) error {
 			if id, project, wanted := take(record, f); wanted && s.holds(id, project) {
 				found[id] = record
 			}
@@ -95,7 +95,7 @@ func first[T any](records []T, err error) (*T, error) {
 
 // Job returns the record of a job, or nil.
 func (a Archive) Job(ctx context.Context, id job.ID) (*Job, error) {
-	return first(newest(ctx, a, only(jobs, int64(id)), 1, func(j *Job, f file) (int64, string, bool) {
+	return first(a.newest(ctx, only(jobs, int64(id)), 1, func(j *Job, f file) (int64, string, bool) {
 		j.ArchivedIn = f.name()
 		return int64(j.ID), j.Project, true
 	}))
@@ -103,7 +103,7 @@ func (a Archive) Job(ctx context.Context, id job.ID) (*Job, error) {
 
 // Batch returns a batch, or nil.
 func (a Archive) Batch(ctx context.Context, id job.BatchID) (*job.Batch, error) {
-	return first(newest(ctx, a, only(batches, int64(id)), 1, func(b *job.Batch, f file) (int64, string, bool) {
+	return first(a.newest(ctx, only(batches, int64(id)), 1, func(b *job.Batch, f file) (int64, string, bool) {
 		b.ArchivedIn = f.name()
 		return int64(b.ID), b.Project, true
 	}))
@@ -111,7 +111,7 @@ func (a Archive) Batch(ctx context.Context, id job.BatchID) (*job.Batch, error) 
 
 // Jobs lists the newest jobs that match a filter, without their large values.
 func (a Archive) Jobs(ctx context.Context, filter job.Filter, limit int) ([]job.Job, error) {
-	return newest(ctx, a, scopeOf(filter), limit, func(j *job.Job, f file) (int64, string, bool) {
+	return a.newest(ctx, scopeOf(filter), limit, func(j *job.Job, f file) (int64, string, bool) {
 		for _, value := range []*json.RawMessage{&j.Input, &j.Checkpoint, &j.Result} {
 			if len(*value) > listedBytes {
 				*value = nil
@@ -125,7 +125,7 @@ func (a Archive) Jobs(ctx context.Context, filter job.Filter, limit int) ([]job.
 // Audit lists the newest entries that match a filter.
 func (a Archive) Audit(ctx context.Context, filter service.AuditFilter, limit int) ([]service.AuditEntry, error) {
 	s := between(audit, filter.Project, filter.Since, filter.Until)
-	return newest(ctx, a, s, limit, func(e *service.AuditEntry, _ file) (int64, string, bool) { return e.At.UnixNano(), e.Project, true })
+	return a.newest(ctx, s, limit, func(e *service.AuditEntry, _ file) (int64, string, bool) { return e.At.UnixNano(), e.Project, true })
 }
 
 // Export writes the record of each job that matches a filter, one a line, file by file from the oldest.
@@ -136,7 +136,7 @@ func (a Archive) Export(ctx context.Context, filter job.Filter, to io.Writer) er
 	seen := map[job.ID]bool{}
 	for i := 0; i < len(files) && err == nil; i++ {
 		maps.DeleteFunc(seen, func(id job.ID, _ bool) bool { return int64(id) < files[i].first })
-		err = scan(a, files[i], func(j *job.Job, line []byte) error {
+		err = a.scan(files[i], func(j *job.Job, line []byte) error {
 			if seen[j.ID] || !s.holds(int64(j.ID), j.Project) || !matches(filter, j) {
 				return ctx.Err()
 			}

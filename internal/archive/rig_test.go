@@ -34,7 +34,7 @@ func artifact() string { return strings.Repeat("0123456789\x00\xff", 250_000) }
 
 func hooks() map[string]engine.Hook {
 	hook := func(onFailure string, run action) engine.Hook {
-		return engine.Hook{Action: run, Hook: store.Hook{Queue: "p/q", Retry: retry.Policy{Attempts: 2}, OnFailure: onFailure}}
+		return engine.Hook{Action: run, Queue: "p/q", Retry: retry.Policy{Attempts: 2}, OnFailure: onFailure}
 	}
 	succeed := func(context.Context, job.Attempt) error { return nil }
 	fail := func(context.Context, job.Attempt) error { return errors.New("broken") }
@@ -67,7 +67,7 @@ func start(t testing.TB) *node {
 func join(t testing.TB, database, folder string) *node {
 	s := storetest.Open(t, database)
 	e := must.Get(engine.Open(t.Context(), s, engine.Options{Scope: engine.AllWork}))
-	n := &node{t: t, database: database, Keeper: Keeper{Archive: Archive{Folder: folder, Store: s}, Engine: e, Logger: slog.Default()}}
+	n := &node{t: t, database: database, Folder: folder, Store: s, Engine: e, Logger: slog.Default()}
 	n.keep(time.Nanosecond)
 	t.Cleanup(func() { must.Do(e.Close(context.Background())) })
 	must.Do(e.Declare(t.Context(), engine.Project{Name: "p", Hooks: hooks(), Queues: map[string]engine.Queue{"q": {}}}))
@@ -108,20 +108,20 @@ func (n *node) finishBatch(specs ...job.Spec) job.BatchID {
 	return id
 }
 
-func get[T any](n *node, read func(*store.View) T) T {
-	return must.Get(store.Get(n.t.Context(), n.Store, read))
+func (n *node) get[T any](read func(*store.View) T) T {
+	return must.Get(n.Store.Get(n.t.Context(), read))
 }
 
 func (n *node) stored() []job.ID { return n.selected(job.Filter{}) }
 
 func (n *node) selected(f job.Filter) []job.ID {
-	return get(n, func(v *store.View) []job.ID { return v.Select(f, 1_000_000) })
+	return n.get(func(v *store.View) []job.ID { return v.Select(f, 1_000_000) })
 }
 
 // archived lists every record of every file that readers see, duplicates included.
 func (n *node) archived() (ids []job.ID) {
 	for _, f := range must.Get(n.files(n.t.Context(), scopeOf(job.Filter{}))) {
-		must.Do(scan(n.Archive, f, func(j *job.Job, _ []byte) error {
+		must.Do(n.scan(f, func(j *job.Job, _ []byte) error {
 			ids = append(ids, j.ID)
 			return nil
 		}))

@@ -38,9 +38,9 @@ func (c *cli) alertsCommand() *cobra.Command {
 				list.Items, err = conn.ErrorKinds(ctx, c.options.project)
 				return list, err
 			}
-			return printList(c, all, list, "errors", func(kinds []service.ErrorKind) *terminal.Table { return errorTable(kinds, scope.zone) })
+			return c.printList(all, list, "errors", func(kinds []service.ErrorKind) *terminal.Table { return errorTable(kinds, scope.zone) })
 		}
-		return printList(c, c.openAlertsFirst(ctx, conn, open), list, "alerts", func(alerts []job.Alert) *terminal.Table {
+		return c.printList(c.openAlertsFirst(ctx, conn, open), list, "alerts", func(alerts []job.Alert) *terminal.Table {
 			return alertTable(alerts, scope.zone)
 		})
 	})

@@ -43,14 +43,14 @@ func (c *cli) auditCommand() *cobra.Command {
 			return c.exportArchive(ctx, conn, filter)
 		case jobs:
 			archived := func(page service.Page) (service.List[job.Job], error) { return conn.ArchivedJobs(ctx, filter, page) }
-			return printList(c, archived, list, "archived jobs", func(jobs []job.Job) *terminal.Table { return jobTable(jobs, filter.Partial) })
+			return c.printList(archived, list, "archived jobs", func(jobs []job.Job) *terminal.Table { return jobTable(jobs, filter.Partial) })
 		case filter.Hook != "" || filter.Trigger != "" || len(filter.States) > 0 || filter.Batch != 0 || filter.Partial:
 			return problem.New(problem.Invalid, "that filter is for archived jobs: add --jobs or --export")
 		}
 		entries := func(page service.Page) (service.List[service.AuditEntry], error) {
 			return conn.Audit(ctx, service.AuditFilter{Project: filter.Project, Since: filter.Since, Until: filter.Until}, page)
 		}
-		return printList(c, entries, list, "entries", func(entries []service.AuditEntry) *terminal.Table {
+		return c.printList(entries, list, "entries", func(entries []service.AuditEntry) *terminal.Table {
 			return auditTable(entries, scope.zone)
 		})
 	})

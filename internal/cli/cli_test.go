@@ -97,7 +97,7 @@ func TestAPipeGetsSparseProgressWithTheTimeLeft(t *testing.T) {
 	w := newWork(nil, nil)
 	display := newProgress(terminal.NewWriter(&out, func(string) string { return "" }), w)
 	for second := range int64(total) {
-		w.batches[1] = job.Batch{Tally: job.Tally{Total: total, Succeeded: second, Queued: total - second}}
+		w.batches[1] = job.Batch{Total: total, Succeeded: second, Queued: total - second}
 		display.draw(display.began.Add(time.Duration(second) * time.Second))
 	}
 	lines := strings.Split(out.String(), "\n")

@@ -28,15 +28,15 @@ func firstArgument(complete cobra.CompletionFunc) cobra.CompletionFunc {
 }
 
 func (c *cli) completeHooks(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return namesInFiles(c, func(p *config.Project) map[string]*config.Hook { return p.Hooks })
+	return c.namesInFiles(func(p *config.Project) map[string]*config.Hook { return p.Hooks })
 }
 
 func (c *cli) completeQueues(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return namesInFiles(c, func(p *config.Project) map[string]*config.Queue { return p.Queues })
+	return c.namesInFiles(func(p *config.Project) map[string]*config.Queue { return p.Queues })
 }
 
 // namesInFiles reads the project files alone: a key press opens no store and calls no server.
-func namesInFiles[T any](c *cli, section func(*config.Project) map[string]T) ([]string, cobra.ShellCompDirective) {
+func (c *cli) namesInFiles[T any](section func(*config.Project) map[string]T) ([]string, cobra.ShellCompDirective) {
 	projects, _ := c.options.withEnvironment().loadProjects() // a bad file has no names to offer
 	var found []string
 	for _, project := range projects {

@@ -41,7 +41,7 @@ func (c *cli) jobsCommand() *cobra.Command {
 				return err
 			}
 		}
-		return printList(c, jobs, list, "jobs", func(jobs []job.Job) *terminal.Table {
+		return c.printList(jobs, list, "jobs", func(jobs []job.Job) *terminal.Table {
 			return jobTable(jobs, filter.Partial)
 		})
 	})

@@ -64,9 +64,9 @@ func (f *listFlags) register(command *cobra.Command) {
 
 // printList prints a table or a JSON array. Unless --limit says otherwise, it
 // spares people a flood, and scripts an answer that is incomplete.
-func printList[T any](c *cli, list pager[T], flags listFlags, plural string, table func([]T) *terminal.Table) error {
+func (c *cli) printList[T any](list pager[T], flags listFlags, plural string, table func([]T) *terminal.Table) error {
 	if c.options.json {
-		return streamArray(c, list.items(flags.limit))
+		return c.streamArray(list.items(flags.limit))
 	}
 	limit := flags.limit
 	if !flags.command.Flags().Changed("limit") {
@@ -88,7 +88,7 @@ func printList[T any](c *cli, list pager[T], flags listFlags, plural string, tab
 }
 
 // streamArray prints a JSON array without holding it in memory.
-func streamArray[T any](c *cli, items iter.Seq2[T, error]) error {
+func (c *cli) streamArray[T any](items iter.Seq2[T, error]) error {
 	before, after := "[", "[]\n"
 	for item, err := range items {
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 )
 
 func (c *Client) ArchivedJobs(ctx context.Context, filter job.Filter, page service.Page) (service.List[job.Job], error) {
-	return call[service.List[job.Job]](ctx, c, get("/archive/jobs", jobsQuery(filter, page)))
+	return c.call[service.List[job.Job]](ctx, get("/archive/jobs", jobsQuery(filter, page)))
 }
 
 func (c *Client) ExportArchive(ctx context.Context, filter job.Filter) (io.ReadCloser, error) {

@@ -66,7 +66,7 @@ func post(path string, body any) request {
 }
 
 // call makes a request and decodes its reply.
-func call[T any](ctx context.Context, c *Client, r request) (result T, err error) {
+func (c *Client) call[T any](ctx context.Context, r request) (result T, err error) {
 	reply, _, err := c.fetch(ctx, r)
 	if err != nil {
 		return result, err
@@ -78,8 +78,8 @@ func call[T any](ctx context.Context, c *Client, r request) (result T, err error
 }
 
 // items fetches a list that has one page.
-func items[T any](ctx context.Context, c *Client, r request) ([]T, error) {
-	list, err := call[service.List[T]](ctx, c, r)
+func (c *Client) items[T any](ctx context.Context, r request) ([]T, error) {
+	list, err := c.call[service.List[T]](ctx, r)
 	return list.Items, err
 }
 

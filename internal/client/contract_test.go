@@ -140,14 +140,14 @@ func files(ctx context.Context, t *testing.T, s service.Service) {
 
 func cancelAndRetry(ctx context.Context, t *testing.T, s service.Service) {
 	failed, parked := finish(ctx, s, "fail"), must.Get(s.Submit(ctx, inAlpha("echo", apitest.Later())))
-	selection := service.Selection{Filter: job.Filter{IDs: []job.ID{failed.ID, parked.ID}}, DryRun: true, Reason: "a mistake"}
+	selection := service.Selection{IDs: []job.ID{failed.ID, parked.ID}, DryRun: true, Reason: "a mistake"}
 	equal(t, "a dry run", must.Get(s.Cancel(ctx, selection)), job.Cancellation{Removed: 1, Finished: 1})
 	selection.DryRun = false
 	equal(t, "the cancel", must.Get(s.Cancel(ctx, selection)), job.Cancellation{Removed: 1, Finished: 1})
 	equal(t, "its waiter", must.Get(s.Wait(ctx, parked.ID)).State, job.Cancelled)
 	entry := must.Get(s.Audit(ctx, service.AuditFilter{Project: "alpha"}, service.Page{Limit: 1})).Items[0]
 	equal(t, "the audit", []string{entry.By, entry.Reason}, []string{"admin", "a mistake"})
-	equal(t, "the retry", must.Get(s.Retry(ctx, service.Selection{Filter: job.Filter{Hook: "fail"}})).Jobs, []job.ID{failed.ID})
+	equal(t, "the retry", must.Get(s.Retry(ctx, service.Selection{Hook: "fail"})).Jobs, []job.ID{failed.ID})
 }
 
 func queues(ctx context.Context, t *testing.T, s service.Service) {
@@ -181,7 +181,7 @@ func watch(ctx context.Context, t *testing.T, s service.Service) {
 		apitest.Check(t, err)
 		if update.Type == "snapshot" {
 			equal(t, "the snapshot", update.Batches[0].State, job.Queued)
-			must.Get(s.Cancel(ctx, service.Selection{Filter: job.Filter{Batch: batch.ID}}))
+			must.Get(s.Cancel(ctx, service.Selection{Batch: batch.ID}))
 		} else if len(update.Batches) > 0 && update.Batches[0].State == job.Cancelled {
 			return
 		}

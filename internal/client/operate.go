@@ -9,11 +9,11 @@ import (
 )
 
 func (c *Client) Projects(ctx context.Context, request service.ProjectsRequest) ([]service.Project, error) {
-	return items[service.Project](ctx, c, get("/projects", query{"brief": text(request.Brief)}))
+	return c.items[service.Project](ctx, get("/projects", query{"brief": text(request.Brief)}))
 }
 
 func (c *Client) Queues(ctx context.Context, project string) ([]service.Queue, error) {
-	return items[service.Queue](ctx, c, get("/queues", query{"project": project}))
+	return c.items[service.Queue](ctx, get("/queues", query{"project": project}))
 }
 
 func (c *Client) SetQueue(ctx context.Context, change service.QueueChange) (service.Queue, error) {
@@ -33,22 +33,22 @@ func (c *Client) ResetQueue(ctx context.Context, change service.QueueChange) (se
 }
 
 func (c *Client) changeQueue(ctx context.Context, verb string, change service.QueueChange) (service.Queue, error) {
-	return call[service.Queue](ctx, c, post(projectPath(change.Project)+"/queues/"+url.PathEscape(change.Queue)+"/"+verb, change))
+	return c.call[service.Queue](ctx, post(projectPath(change.Project)+"/queues/"+url.PathEscape(change.Queue)+"/"+verb, change))
 }
 
 func (c *Client) Audit(ctx context.Context, filter service.AuditFilter, page service.Page) (service.List[service.AuditEntry], error) {
-	return call[service.List[service.AuditEntry]](ctx, c, get("/audit", query{
+	return c.call[service.List[service.AuditEntry]](ctx, get("/audit", query{
 		"project": filter.Project, "since": text(filter.Since), "until": text(filter.Until),
 		"limit": text(page.Limit), "cursor": page.Cursor,
 	}))
 }
 
 func (c *Client) CreateToken(ctx context.Context, caller service.Caller) (service.Token, error) {
-	return call[service.Token](ctx, c, post("/tokens", caller))
+	return c.call[service.Token](ctx, post("/tokens", caller))
 }
 
 func (c *Client) Tokens(ctx context.Context) ([]service.Token, error) {
-	return items[service.Token](ctx, c, get("/tokens", nil))
+	return c.items[service.Token](ctx, get("/tokens", nil))
 }
 
 func (c *Client) RevokeToken(ctx context.Context, name string) error {

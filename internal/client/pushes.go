@@ -7,5 +7,5 @@ import (
 )
 
 func (c *Client) Push(ctx context.Context, request service.PushRequest) ([]service.Look, error) {
-	return items[service.Look](ctx, c, post("/pushes", request))
+	return c.items[service.Look](ctx, post("/pushes", request))
 }

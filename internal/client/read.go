@@ -13,14 +13,14 @@ import (
 func jobPath(id job.ID) string { return "/jobs/" + id.String() }
 
 func (c *Client) Job(ctx context.Context, id job.ID) (job.Job, error) {
-	return call[job.Job](ctx, c, get(jobPath(id), nil))
+	return c.call[job.Job](ctx, get(jobPath(id), nil))
 }
 
 // Wait asks again and again, each time for less than a proxy's usual patience.
 func (c *Client) Wait(ctx context.Context, id job.ID) (job.Job, error) {
 	outage := outage{client: c}
 	for {
-		found, err := call[job.Job](ctx, c, get(jobPath(id), query{"wait": "30s"}))
+		found, err := c.call[job.Job](ctx, get(jobPath(id), query{"wait": "30s"}))
 		if err == nil && found.State.Ended() {
 			return found, nil
 		}
@@ -31,7 +31,7 @@ func (c *Client) Wait(ctx context.Context, id job.ID) (job.Job, error) {
 }
 
 func (c *Client) Detail(ctx context.Context, id job.ID) (service.Detail, error) {
-	return call[service.Detail](ctx, c, get(jobPath(id)+"/detail", nil))
+	return c.call[service.Detail](ctx, get(jobPath(id)+"/detail", nil))
 }
 
 // Log rides out a restart, for the sake of those who follow a log.
@@ -57,11 +57,11 @@ func (c *Client) Artifact(ctx context.Context, id job.ID, name string) (io.ReadC
 }
 
 func (c *Client) Batch(ctx context.Context, id job.BatchID) (job.Batch, error) {
-	return call[job.Batch](ctx, c, get("/batches/"+id.String(), nil))
+	return c.call[job.Batch](ctx, get("/batches/"+id.String(), nil))
 }
 
 func (c *Client) Jobs(ctx context.Context, filter job.Filter, page service.Page) (service.List[job.Job], error) {
-	return call[service.List[job.Job]](ctx, c, get("/jobs", jobsQuery(filter, page)))
+	return c.call[service.List[job.Job]](ctx, get("/jobs", jobsQuery(filter, page)))
 }
 
 func jobsQuery(filter job.Filter, page service.Page) query {
@@ -71,7 +71,7 @@ func jobsQuery(filter job.Filter, page service.Page) query {
 }
 
 func (c *Client) Batches(ctx context.Context, filter job.Filter, page service.Page) (service.List[job.Batch], error) {
-	return call[service.List[job.Batch]](ctx, c, get("/batches", workQuery(filter, page)))
+	return c.call[service.List[job.Batch]](ctx, get("/batches", workQuery(filter, page)))
 }
 
 func workQuery(filter job.Filter, page service.Page) query {

@@ -12,15 +12,15 @@ func schedulePath(project, hook, verb string) string {
 }
 
 func (c *Client) Schedules(ctx context.Context, project string) ([]service.Schedule, error) {
-	return items[service.Schedule](ctx, c, get("/schedules", query{"project": project}))
+	return c.items[service.Schedule](ctx, get("/schedules", query{"project": project}))
 }
 
 func (c *Client) ScheduleRuns(ctx context.Context, project, hook string) ([]service.ScheduleRun, error) {
-	return items[service.ScheduleRun](ctx, c, get(schedulePath(project, hook, "runs"), nil))
+	return c.items[service.ScheduleRun](ctx, get(schedulePath(project, hook, "runs"), nil))
 }
 
 func (c *Client) NextDates(ctx context.Context, request service.DatesRequest) ([]time.Time, error) {
-	return items[time.Time](ctx, c, post(schedulePath(request.Project, request.Hook, "next"), request))
+	return c.items[time.Time](ctx, post(schedulePath(request.Project, request.Hook, "next"), request))
 }
 
 func (c *Client) SetSchedule(ctx context.Context, change service.ScheduleChange) (service.Schedule, error) {
@@ -40,5 +40,5 @@ func (c *Client) ResetSchedule(ctx context.Context, change service.ScheduleChang
 }
 
 func (c *Client) changeSchedule(ctx context.Context, verb string, change service.ScheduleChange) (service.Schedule, error) {
-	return call[service.Schedule](ctx, c, post(schedulePath(change.Project, change.Hook, verb), change))
+	return c.call[service.Schedule](ctx, post(schedulePath(change.Project, change.Hook, verb), change))
 }

@@ -7,5 +7,5 @@ import (
 )
 
 func (c *Client) Search(ctx context.Context, request service.SearchRequest) (service.SearchResult, error) {
-	return call[service.SearchResult](ctx, c, post(hookPath(request.Project, request.Hook)+"/search", request))
+	return c.call[service.SearchResult](ctx, post(hookPath(request.Project, request.Hook)+"/search", request))
 }

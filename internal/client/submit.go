@@ -20,7 +20,7 @@ func hookPath(project, hook string) string {
 func (c *Client) Submit(ctx context.Context, request service.JobRequest) (job.Job, error) {
 	submission := post(hookPath(request.Project, request.Hook)+"/jobs", request.Options)
 	submission.idempotencyKey = request.IdempotencyKey
-	return call[job.Job](ctx, c, submission)
+	return c.call[job.Job](ctx, submission)
 }
 
 // SubmitBatch gathers the jobs in a nameless file first: their source may be a
@@ -40,7 +40,7 @@ func (c *Client) SubmitBatch(ctx context.Context, request service.BatchRequest) 
 	}
 	submission := post(hookPath(request.Project, request.Hook)+"/batches", spool)
 	submission.idempotencyKey = request.IdempotencyKey
-	return call[job.Batch](ctx, c, submission)
+	return c.call[job.Batch](ctx, submission)
 }
 
 func writeJobs(file io.Writer, jobs iter.Seq2[job.Options, error]) error {
@@ -62,21 +62,21 @@ func writeJobs(file io.Writer, jobs iter.Seq2[job.Options, error]) error {
 }
 
 func (c *Client) Run(ctx context.Context, request service.RunRequest) (job.Batch, error) {
-	return call[job.Batch](ctx, c, post(hookPath(request.Project, request.Hook)+"/runs", request))
+	return c.call[job.Batch](ctx, post(hookPath(request.Project, request.Hook)+"/runs", request))
 }
 
 func (c *Client) Backfill(ctx context.Context, request service.BackfillRequest) (service.Backfill, error) {
-	return call[service.Backfill](ctx, c, post(projectPath(request.Project)+"/backfills", request))
+	return c.call[service.Backfill](ctx, post(projectPath(request.Project)+"/backfills", request))
 }
 
 func (c *Client) Cancel(ctx context.Context, request service.Selection) (job.Cancellation, error) {
-	return call[job.Cancellation](ctx, c, post("/jobs/cancel", request))
+	return c.call[job.Cancellation](ctx, post("/jobs/cancel", request))
 }
 
 func (c *Client) Retry(ctx context.Context, request service.Selection) (job.Revival, error) {
-	return call[job.Revival](ctx, c, post("/jobs/retry", request))
+	return c.call[job.Revival](ctx, post("/jobs/retry", request))
 }
 
 func (c *Client) Resume(ctx context.Context, id job.BatchID) (job.Batch, error) {
-	return call[job.Batch](ctx, c, post("/batches/"+id.String()+"/resume", nil))
+	return c.call[job.Batch](ctx, post("/batches/"+id.String()+"/resume", nil))
 }

@@ -103,7 +103,7 @@ func (index *Index) readPlace(f *fields, hook string) {
 	case ok && !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://"):
 		postgres.fail("must be an address that starts with postgres://")
 	}
-	index.Table = or(parsed(table, tableRule, func(text string) (string, error) {
+	index.Table = or(table.parsed(tableRule, func(text string) (string, error) {
 		if !tableName.MatchString(text) {
 			return "", errors.New("must be " + tableRule)
 		}

@@ -14,7 +14,6 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/ecluse/ecluse/internal/calendar"
 	"github.com/ecluse/ecluse/internal/config"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/glob"
@@ -122,7 +121,7 @@ func TestSampleIsResolved(t *testing.T) {
 	patient.Attempts = 1
 	equal(t, p.Hooks["reindex"].Retry.Over(p.Queues["model"].Retry), config.Retry{Policy: patient, OnExit: []int{7}})
 	equal(t, p.Hooks["upload"].On.Schedule, &config.Schedule{
-		Spec:    calendar.Spec{Every: "1 day", Start: "2027-01-04 09:00", Timezone: "Europe/Paris"},
+		Every: "1 day", Start: "2027-01-04 09:00", Timezone: "Europe/Paris",
 		Commits: &config.Commits{Repo: "site", Chunk: 50},
 	})
 	equal(t, p.Hooks["upload"].HTTP, &config.HTTP{

@@ -30,7 +30,7 @@ func nameFromFolder(folder string) string {
 }
 
 // named reads a mapping whose keys are names of the user's choosing.
-func named[T any](v value, read func(name string, v value) *T) map[string]*T {
+func (v value) named[T any](read func(name string, v value) *T) map[string]*T {
 	parts := map[string]*T{}
 	// Names become folders, and some file systems ignore letter case.
 	folded := map[string]string{}

@@ -43,7 +43,7 @@ func (p *Project) Check() error { return p.lacking().asError() }
 func (p *Project) lacking() Mistakes { return slices.Concat(p.unset, p.absent) }
 
 func readName(f *fields, defaultName string) string {
-	return or(parsed(f.get("project"), job.NameRule, parseName), defaultName)
+	return or(f.get("project").parsed(job.NameRule, parseName), defaultName)
 }
 
 func (r *reader) readProject(root *yaml.Node, dir, defaultName string) {
@@ -56,15 +56,15 @@ func (r *reader) readProject(root *yaml.Node, dir, defaultName string) {
 
 	r.nameLine = f.get("project").line
 	project.Name = readName(f, defaultName)
-	project.Location = or(parsed(f.get("timezone"), "a time zone", calendar.ParseZone), time.UTC)
+	project.Location = or(f.get("timezone").parsed("a time zone", calendar.ParseZone), time.UTC)
 	project.Keep = or(f.get("keep").duration(time.Second), job.DefaultKeep)
-	project.Repos = named(f.get("repos"), readRepo)
-	project.Queues = named(f.get("queues"), readQueue)
+	project.Repos = f.get("repos").named(readRepo)
+	project.Queues = f.get("queues").named(readQueue)
 	if project.Queues[job.DefaultQueue] == nil {
 		project.Queues[job.DefaultQueue] = defaultQueue()
 	}
 	thens := map[string]value{}
-	project.Hooks = named(f.get("hooks"), func(name string, v value) *Hook {
+	project.Hooks = f.get("hooks").named(func(name string, v value) *Hook {
 		keys := v.fields()
 		defer keys.done()
 		hook := readHook(name, keys)

@@ -60,7 +60,7 @@ func (v value) patterns(needless string) glob.List {
 }
 
 func (v value) pattern() string {
-	return or(parsed(v, "a valid pattern", func(text string) (string, error) {
+	return or(v.parsed("a valid pattern", func(text string) (string, error) {
 		if strings.Contains(text, ", ") && !strings.Contains(text, "{") {
 			return "", fmt.Errorf("%q would be one pattern: for several, put [ ] around them; for a real comma, write [,]", text)
 		}
@@ -79,7 +79,7 @@ func selectRepos(push *fields) []string {
 	for _, item := range filter.filledList() {
 		pattern := item.pattern()
 		if name := strings.TrimPrefix(pattern, "!"); name != "" && !strings.ContainsAny(name, "*?[{") {
-			declared(item, "repo", name, repos)
+			item.declared("repo", name, repos)
 		}
 		patterns = append(patterns, pattern)
 	}

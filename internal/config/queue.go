@@ -76,7 +76,7 @@ func readLimit(v value, setting gate.Setting, limits *gate.Limits) {
 			item.fail("inside [ ], write a number with no comma, such as 10000/1d")
 			return
 		}
-		text := parsed(item, "a valid limit", func(text string) (string, error) {
+		text := item.parsed("a valid limit", func(text string) (string, error) {
 			return text, units.SetLimit(limits, setting, text)
 		})
 		if text != nil {

@@ -52,7 +52,7 @@ func (f *fields) repoName() string {
 	}
 	name, ok := f.need("repo").text()
 	if ok {
-		declared(f.get("repo"), "repo", name, repos)
+		f.get("repo").declared("repo", name, repos)
 	}
 	return name
 }
@@ -61,7 +61,7 @@ func (f *fields) repoName() string {
 func (r *reader) checkReferences(projects map[string]*Project) {
 	for _, used := range r.references {
 		if !used.toQueue {
-			declared(used.value, "hook", used.name, r.project.Hooks)
+			used.declared("hook", used.name, r.project.Hooks)
 			continue
 		}
 		project, queue, _ := strings.Cut(used.name, "/")
@@ -69,7 +69,7 @@ func (r *reader) checkReferences(projects map[string]*Project) {
 			_, err := parseName(project)
 			used.refuse(err, "a queue's name, or project/queue")
 		} else if owner := r.owner(used.value, project, projects); owner != nil {
-			if found := declared(used.value, "queue", queue, owner.Queues); found != nil && used.toGateway && found.Upstream == nil {
+			if found := used.declared("queue", queue, owner.Queues); found != nil && used.toGateway && found.Upstream == nil {
 				used.refuse(fmt.Errorf("queue %q has no upstream: give it one, with the provider's url and key", queue), "a queue with an upstream")
 			}
 		}
@@ -80,11 +80,11 @@ func (r *reader) owner(v value, name string, projects map[string]*Project) *Proj
 	if name == r.project.Name {
 		return r.project
 	}
-	return declared(v, "project", name, projects)
+	return v.declared("project", name, projects)
 }
 
 // declared returns the part of that name, and notes a mistake if there is none.
-func declared[T any](v value, kind, name string, parts map[string]*T) *T {
+func (v value) declared[T any](kind, name string, parts map[string]*T) *T {
 	part, ok := parts[name]
 	if !ok {
 		hint := v.r.suggest(name, maps.Keys(parts))

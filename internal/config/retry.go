@@ -71,7 +71,7 @@ func readRetry(v value) RetryOverride {
 
 func (v value) number(least, most float64) *float64 {
 	want := fmt.Sprintf("a number from %g to %g", least, most)
-	return parsed(v, want, func(text string) (float64, error) {
+	return v.parsed(want, func(text string) (float64, error) {
 		if number, err := strconv.ParseFloat(text, 64); err == nil && number >= least && number <= most {
 			return number, nil
 		}

@@ -103,7 +103,7 @@ func (v value) filledList() []value {
 }
 
 // parsed is nil when the value is absent or wrong.
-func parsed[T any](v value, want string, parse func(string) (T, error)) *T {
+func (v value) parsed[T any](want string, parse func(string) (T, error)) *T {
 	text, ok := v.text()
 	if !ok {
 		return nil
@@ -121,17 +121,17 @@ func or[T any](set *T, fallback T) T {
 	return fallback
 }
 
-func (v value) boolean() *bool { return parsed(v, "true or false", units.ParseBool) }
+func (v value) boolean() *bool { return v.parsed("true or false", units.ParseBool) }
 
 func (v value) count(most int) *int {
-	return parsed(v, fmt.Sprintf("a whole number from 1 to %d", most), func(text string) (int, error) {
+	return v.parsed(fmt.Sprintf("a whole number from 1 to %d", most), func(text string) (int, error) {
 		count, err := units.ParseCount(text, 1, int64(most))
 		return int(count), err
 	})
 }
 
 func (v value) duration(least time.Duration) *time.Duration {
-	duration := parsed(v, "a duration such as 30s", units.ParseDuration)
+	duration := v.parsed("a duration such as 30s", units.ParseDuration)
 	if duration != nil && *duration < least {
 		v.fail("must be at least %s", units.FormatDuration(least))
 		return nil
@@ -142,7 +142,7 @@ func (v value) duration(least time.Duration) *time.Duration {
 // choice is one of choices, in any letter case, or "" when absent or wrong.
 func (v value) choice(choices ...string) string {
 	want := "one of " + strings.Join(choices, ", ")
-	return or(parsed(v, want, func(text string) (string, error) {
+	return or(v.parsed(want, func(text string) (string, error) {
 		for _, choice := range choices {
 			if strings.EqualFold(text, choice) {
 				return choice, nil

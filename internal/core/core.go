@@ -64,7 +64,7 @@ func Open(ctx context.Context, database string, catalog local.Catalog, retention
 		Service: local.New(e, catalog), Scheduler: schedule.New(e, catalog, schedule.Options{Logger: options.Logger}), Engine: e,
 		logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)), figures: recorder,
 	}
-	c.keeper = archive.Keeper{Archive: archive.Archive{Folder: retention.Folder, Store: s}, Engine: e, Keep: retention.Keep, Logger: c.logger}
+	c.keeper = archive.Keeper{Folder: retention.Folder, Store: s, Engine: e, Keep: retention.Keep, Logger: c.logger}
 	c.ReadArchive(c.keeper.Archive)
 	recorder.Start(e)
 	c.lifetime, c.stopBackground = context.WithCancel(context.WithoutCancel(ctx))

@@ -47,7 +47,7 @@ func (s *Service) Run(ctx context.Context, request service.RunRequest) (job.Batc
 	if request.Commit != "" || request.Repo != "" {
 		return job.Batch{}, errNoRepos()
 	}
-	spec := job.Spec{Hook: request.Hook, Options: job.Options{Input: request.Input}}
+	spec := job.Spec{Hook: request.Hook, Input: request.Input}
 	if batch, scheduled, err := s.Rehearse(ctx, project, spec); scheduled || err != nil {
 		return batch, err
 	}

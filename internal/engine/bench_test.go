@@ -25,7 +25,7 @@ func (nothing) Run(context.Context, job.Attempt) (json.RawMessage, error) { retu
 func benchWorld(b *testing.B) (*world, job.Spec) {
 	w := newWorld(b, gate.Limits{Concurrency: 2000, Adaptive: true})
 	w.hook("h", nil, func(h *engine.Hook) { h.Action = nothing{} })
-	return w, job.Spec{Hook: "h", Options: job.Options{Input: json.RawMessage(`"` + strings.Repeat("x", 198) + `"`)}}
+	return w, job.Spec{Hook: "h", Input: json.RawMessage(`"` + strings.Repeat("x", 198) + `"`)}
 }
 
 func bulk(n *node, s job.Spec, count int) job.BatchID {

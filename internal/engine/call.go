@@ -27,7 +27,7 @@ type Permit struct{ call *call }
 
 // Acquire waits until a queue, by its qualified name, lets one call start.
 func (e *Engine) Acquire(ctx context.Context, queue string, cost int64) (*Permit, error) {
-	c := &call{ticket: ticket{cost: min(max(cost, 0), maxCost)}, answer: make(chan error, 1)}
+	c := &call{cost: min(max(cost, 0), maxCost), answer: make(chan error, 1)}
 	e.mu.Lock()
 	c.lock = e.lockOf(queue)
 	switch {

@@ -173,7 +173,7 @@ func (d *dispatch) claim(lane *store.Lane, records []*store.Record) {
 			r.Memo.Progress, r.Memo.Counts = job.Progress{}, r.Memo.Kept
 		}
 		d.granted = append(d.granted, &attempt{
-			ticket: ticket{lock: d.lock, cost: r.Cost}, record: *r, lane: key, hook: hook, gapped: gapped && r.Line != "",
+			lock: d.lock, cost: r.Cost, record: *r, lane: key, hook: hook, gapped: gapped && r.Line != "",
 		})
 	}
 	// Moving a lane costs a write to an index, and one that is alone has nobody to go behind.

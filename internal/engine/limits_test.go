@@ -126,7 +126,7 @@ func TestABudgetIsReservedThenCorrected(t *testing.T) {
 		w.wantStarts("0@0", "1@1", "2@61", "3@61")
 		must.Equal(t, "cost", batch.Usage.Cost, 131)
 
-		_, err := n.engine.Submit(t.Context(), "p", job.Spec{Hook: "h", Options: job.Options{Cost: 101}}, "")
+		_, err := n.engine.Submit(t.Context(), "p", job.Spec{Hook: "h", Cost: 101}, "")
 		must.Equal(t, "a cost that can never fit", problem.KindOf(err), problem.Invalid)
 	})
 }
@@ -156,7 +156,7 @@ func TestKeyConcurrencyKeepsOrder(t *testing.T) {
 		id := n.batch(specs("h", 0, 3, func(_ int, s *job.Spec) { s.Key = "A" })...)
 		time.Sleep(500 * time.Millisecond)
 		n.cancel(job.Filter{IDs: []job.ID{n.jobs(job.Filter{})[2].ID}})
-		n.submit(job.Spec{Hook: "h", Options: job.Options{Key: "A", Priority: 1}})
+		n.submit(job.Spec{Hook: "h", Key: "A", Priority: 1})
 		n.finish(id)
 		w.wantStarts("0@0", "h@1", "2@2", "3@3")
 	})

@@ -149,9 +149,9 @@ func checkListings(t *testing.T, n *node, count int) {
 			if !slices.EqualFunc(n.jobs(filter), expected, func(a, b job.Job) bool { return a.ID == b.ID }) {
 				t.Errorf("%+v lists other jobs than a scan", filter)
 			}
-			counts := must.Get(store.Get(t.Context(), n.engine.Store(), func(v *store.View) map[job.State]int64 { return v.Count(filter) }))
+			counts := must.Get(n.engine.Store().Get(t.Context(), func(v *store.View) map[job.State]int64 { return v.Count(filter) }))
 			must.Equal(t, fmt.Sprint("count of ", state), counts[state], int64(len(expected)))
 		}
 	}
-	must.Equal(t, "backlogs", len(must.Get(store.Get(t.Context(), n.engine.Store(), (*store.View).Backlogs))), 0)
+	must.Equal(t, "backlogs", len(must.Get(n.engine.Store().Get(t.Context(), (*store.View).Backlogs))), 0)
 }

@@ -77,7 +77,7 @@ func (tx *Tx) NoteChange(change store.AuditEntry) {
 func (tx *Tx) NoteRedefinition(action, project, subject, detail string) {
 	if detail != "" {
 		tx.NoteChange(store.AuditEntry{
-			Change: store.Change{By: service.ByFile, At: tx.Now}, Project: project, Action: action, Subject: subject, Detail: detail,
+			By: service.ByFile, At: tx.Now, Project: project, Action: action, Subject: subject, Detail: detail,
 		})
 	}
 }

@@ -34,7 +34,7 @@ func (e *Engine) Revive(
 		return revival, err
 	}
 	revival.At = e.store.Now()
-	chunks, err := store.Get(ctx, e.store, func(v *store.View) [][]job.ID { return selectChunks(v, f) })
+	chunks, err := e.store.Get(ctx, func(v *store.View) [][]job.ID { return selectChunks(v, f) })
 	// The oldest go first, since each takes its place at the end of its chain.
 	for i := len(chunks) - 1; i >= 0 && err == nil; i-- {
 		err = e.Do(ctx, func(tx *Tx) error {

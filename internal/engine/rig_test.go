@@ -46,7 +46,7 @@ func newWorld(t testing.TB, limits gate.Limits) *world {
 
 // hook adds a hook with the default policy, less its jitter.
 func (w *world) hook(name string, run action, changes ...func(*engine.Hook)) {
-	hook := engine.Hook{Hook: store.Hook{Queue: "p/q", Retry: retry.Default()}, Action: recorded{w, run}}
+	hook := engine.Hook{Queue: "p/q", Retry: retry.Default(), Action: recorded{w, run}}
 	hook.Retry.Jitter = 0
 	for _, change := range changes {
 		change(&hook)
@@ -149,7 +149,7 @@ func (n *node) stop() {
 }
 
 func spec(hook string, input int) job.Spec {
-	return job.Spec{Hook: hook, Options: job.Options{Input: json.RawMessage(strconv.Itoa(input))}}
+	return job.Spec{Hook: hook, Input: json.RawMessage(strconv.Itoa(input))}
 }
 
 // specs makes the jobs with inputs from first to last.

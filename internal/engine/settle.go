@@ -69,9 +69,9 @@ func (tx *Tx) settle(endings []ending) {
 		step := job.Succeed
 		if end.failure != nil {
 			step = tx.judge(lane, end)
-			tries = append(tries, store.FailedTry{Job: r.ID, Try: job.Try{
-				Number: r.Attempts, StartedAt: r.Started, EndedAt: end.at, Outcome: end.outcome(), Error: r.Memo.Error,
-			}})
+			tries = append(tries, store.FailedTry{
+				Job: r.ID, Number: r.Attempts, StartedAt: r.Started, EndedAt: end.at, Outcome: end.outcome(), Error: r.Memo.Error,
+			})
 		} else if r.Memo != nil {
 			r.Memo = &store.Memo{Progress: r.Memo.Progress, Counts: r.Memo.Counts, Place: r.Memo.Place}
 		}

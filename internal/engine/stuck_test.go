@@ -70,7 +70,7 @@ func TestRemovingAKeysMinDelayLeavesNoGapBehind(t *testing.T) {
 		n.finish(n.batch(specs("h", 0, 0, oneKey)...))
 		w.limits.PerKey.MinDelay = 0
 		w.declare(n)
-		uses := must.Get(store.Get(t.Context(), n.engine.Store(), func(v *store.View) map[string]store.KeyUse {
+		uses := must.Get(n.engine.Store().Get(t.Context(), func(v *store.View) map[string]store.KeyUse {
 			return v.KeyUses([]string{store.LineOf("p/q", "A")})
 		}))
 		must.Equal(t, "keys remembered", len(uses), 0)

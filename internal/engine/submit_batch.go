@@ -80,7 +80,7 @@ func (tx *Tx) Submit(s Submission) (Receipt, error) {
 
 // Taken reports which of some Once names a hook has done or has in hand.
 func (e *Engine) Taken(ctx context.Context, project, hook string, once []string) (map[string]bool, error) {
-	return store.Get(ctx, e.store, func(v *store.View) map[string]bool {
+	return e.store.Get(ctx, func(v *store.View) map[string]bool {
 		taken := map[string]bool{}
 		for work := range v.Marks(store.Qualify(project, hook), once) {
 			taken[work] = true

@@ -72,7 +72,7 @@ func TestAnAbandonedBatchLeavesNothingAndHidesNoWork(t *testing.T) {
 		must.Equal(t, "error", errors.Is(err, errRefused), true)
 		must.Equal(t, "rival", n.finish(<-rival).Tally, job.Tally{Total: 1, Succeeded: 1})
 		must.Equal(t, "starts", len(w.started()), 1)
-		must.Equal(t, "unsealed", len(must.Get(store.Get(t.Context(), n.engine.Store(), (*store.View).Unsealed))), 0)
+		must.Equal(t, "unsealed", len(must.Get(n.engine.Store().Get(t.Context(), (*store.View).Unsealed))), 0)
 	})
 }
 

@@ -44,7 +44,7 @@ type writer struct {
 }
 
 func newWriter(profile store.Profile) writer {
-	return writer{presence: presence{profile: profile, joined: profile.All}, alarms: map[string]time.Time{}}
+	return writer{profile: profile, joined: profile.All, alarms: map[string]time.Time{}}
 }
 
 // horizon is how far ahead of its start a job is claimed, so that the commit
@@ -161,7 +161,7 @@ func (e *Engine) tick(in inbox, phase phase) error {
 	ctx, cancel := e.writeContext()
 	defer cancel()
 	began := time.Now()
-	tx := &Tx{engine: e, in: in, draining: phase == draining, effects: effects{presence: w.presence}}
+	tx := &Tx{engine: e, in: in, draining: phase == draining, presence: w.presence}
 	err := e.store.Write(ctx, func(stored *store.Tx) error {
 		tx.Tx = stored
 		tx.play()

@@ -12,7 +12,6 @@ import (
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/figures"
 	"github.com/ecluse/ecluse/internal/gate"
-	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/must"
 	"github.com/ecluse/ecluse/internal/problem"
 	"github.com/ecluse/ecluse/internal/service"
@@ -90,11 +89,11 @@ func TestAnIdleServerWritesNothingAndItsBacklogStillShows(t *testing.T) {
 		must.Get(n.PauseQueue(t.Context(), service.QueueChange{Queue: "q"}))
 		n.submit(7, "0s")
 		time.Sleep(3 * time.Second)
-		written := get(n, (*store.View).Clock)
+		written := n.get((*store.View).Clock)
 		time.Sleep(time.Minute)
 		queue, _ := n.figures("10s")
 		must.Equal(t, "backlog", queue.Points[0].Backlog, 7)
-		must.Equal(t, "last write", get(n, (*store.View).Clock), written)
+		must.Equal(t, "last write", n.get((*store.View).Clock), written)
 	})
 }
 
@@ -105,14 +104,14 @@ func TestEachChangeHasItsAuthorAndItsOwnFigures(t *testing.T) {
 		n.finish(4, "1ms")
 		must.Get(n.SetQueue(ctx, service.QueueChange{Queue: "q", Reason: "slower", Settings: map[gate.Setting]string{"concurrency": "2"}}))
 		n.finish(5, "permanent")
-		must.Get(n.Cancel(ctx, service.Selection{Filter: job.Filter{Hook: "h"}}))
+		must.Get(n.Cancel(ctx, service.Selection{Hook: "h"}))
 		n.declare(gate.Limits{Concurrency: 8}, 4)
 		n.finish(6, "1ms")
 		time.Sleep(2 * time.Second)
 
 		history := func(series figures.Series) string {
 			var lines []string
-			for _, c := range get(n, func(v *store.View) figures.Eras { return figures.ErasOf(v, series) }).History(time.Now()) {
+			for _, c := range n.get(func(v *store.View) figures.Eras { return figures.ErasOf(v, series) }).History(time.Now()) {
 				lines = append(lines, fmt.Sprint(c.By, " ", c.Detail, " (", c.Reason, ") ", c.Before.Starts, c.After.Starts, c.After.FailureRate))
 			}
 			return strings.Join(lines, "; ")
@@ -137,7 +136,7 @@ func TestChangesMadeTogetherShareTheirFigures(t *testing.T) {
 		}))
 		n.finish(6, "1ms")
 		time.Sleep(2 * time.Second)
-		changes := get(n, func(v *store.View) figures.Eras {
+		changes := n.get(func(v *store.View) figures.Eras {
 			return figures.ErasOf(v, figures.Series{Kind: figures.Hook, Name: "p/h"})
 		}).History(time.Now())
 		must.Equal(t, "changes", len(changes), 2)

@@ -61,7 +61,7 @@ func open(t testing.TB, database string, limits gate.Limits) *node {
 }
 
 func (n *node) declare(limits gate.Limits, attempts int) {
-	hook := engine.Hook{Action: scripted{}, Hook: store.Hook{Queue: "p/q", Retry: retry.Policy{Attempts: attempts, Patience: time.Hour}}}
+	hook := engine.Hook{Action: scripted{}, Queue: "p/q", Retry: retry.Policy{Attempts: attempts, Patience: time.Hour}}
 	must.Do(n.engine.Declare(n.t.Context(), engine.Project{
 		Name: "p", Queues: map[string]engine.Queue{"q": {Limits: limits}}, Hooks: map[string]engine.Hook{"h": hook},
 	}))
@@ -72,7 +72,7 @@ func (n *node) close() {
 }
 
 func (n *node) submit(count int, script string) job.BatchID {
-	specs := slices.Repeat([]job.Spec{{Hook: "h", Options: job.Options{Input: must.Get(json.Marshal(script))}}}, count)
+	specs := slices.Repeat([]job.Spec{{Hook: "h", Input: must.Get(json.Marshal(script))}}, count)
 	return must.Get(n.engine.SubmitBatch(n.t.Context(), engine.Submission{Project: "p", Trigger: job.TriggerSubmit, Jobs: engine.Specs(specs...)})).Batch.ID
 }
 
@@ -86,6 +86,6 @@ func (n *node) figures(last string) (queue, hook service.Series) {
 	return all.Queues[0], all.Hooks[0]
 }
 
-func get[T any](n *node, read func(*store.View) T) T {
-	return must.Get(store.Get(n.t.Context(), n.engine.Store(), read))
+func (n *node) get[T any](read func(*store.View) T) T {
+	return must.Get(n.engine.Store().Get(n.t.Context(), read))
 }

@@ -51,7 +51,7 @@ func TestAFailedSaveIsMadeAgainAndCountsOnce(t *testing.T) {
 			r.saved()
 		}
 	}
-	eras, err := store.Get(t.Context(), s, func(v *store.View) Eras { return ErasOf(v, series) })
+	eras, err := s.Get(t.Context(), func(v *store.View) Eras { return ErasOf(v, series) })
 	if got := Sum(eras).Starts; err != nil || got != 3 {
 		t.Errorf("%d starts, want 3; %v", got, err)
 	}

@@ -118,7 +118,7 @@ func (c *command) stream(ctx context.Context, read func(stdout *bufio.Reader) er
 
 // records streams what next parses from the command's output, until it returns
 // io.EOF. Leaving the loop early stops git.
-func records[T any](ctx context.Context, c *command, next func(*bufio.Reader) (T, error)) iter.Seq2[T, error] {
+func (c *command) records[T any](ctx context.Context, next func(*bufio.Reader) (T, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		err := c.stream(ctx, func(stdout *bufio.Reader) error {
 			for {

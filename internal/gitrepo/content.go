@@ -26,7 +26,7 @@ func (r *Repo) Grep(ctx context.Context, commit, text, path string) iter.Seq2[Ma
 	grep := r.inCommits(below(path, "grep", "-I", "-n", "-z", "--fixed-strings", "--ignore-case", "--full-name", "--no-color",
 		"--no-column", "--no-textconv", "--no-recurse-submodules", "-e", text, commit, "--")...)
 	return func(yield func(Match, error) bool) {
-		for match, err := range records(ctx, grep, readMatch) {
+		for match, err := range grep.records(ctx, readMatch) {
 			match.Path = strings.TrimPrefix(match.Path, commit+":")
 			if answeredNo(err) || !yield(match, err) {
 				return

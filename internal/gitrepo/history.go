@@ -44,7 +44,7 @@ func (r *Repo) Walk(ctx context.Context, tips, excluded []string) iter.Seq2[Node
 	for _, id := range excluded {
 		revisions = append(revisions, "^"+id)
 	}
-	return records(ctx, r.git("rev-list", "--date-order", "--timestamp", "--parents", "--stdin").feed(revisions), readNode)
+	return r.git("rev-list", "--date-order", "--timestamp", "--parents", "--stdin").feed(revisions).records(ctx, readNode)
 }
 
 // diffOptions make git list every changed path, once and unquoted.
@@ -87,7 +87,7 @@ func (r *Repo) show(ctx context.Context, ids []string) iter.Seq2[Commit, error] 
 		show := r.git(diffOptions("--stdin", "--always", "--root", "--name-status", "--diff-merges=first-parent",
 			"--encoding=UTF-8", "--format="+commitFormat)...).feed(ids)
 		read := 0
-		for commit, err := range records(ctx, show, readCommit) {
+		for commit, err := range show.records(ctx, readCommit) {
 			if err == nil && (read == len(ids) || commit.ID != ids[read]) {
 				break
 			}
@@ -109,5 +109,5 @@ func (r *Repo) ChangedPaths(ctx context.Context, from, to string) iter.Seq2[stri
 	if from != "" {
 		args = append(args, from)
 	}
-	return records(ctx, r.git(append(args, to, "--")...), readField)
+	return r.git(append(args, to, "--")...).records(ctx, readField)
 }

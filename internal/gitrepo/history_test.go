@@ -41,10 +41,10 @@ func TestFilesAreListedAgainstTheFirstParentWhateverTheConfiguration(t *testing.
 	t.Setenv("GIT_OBJECT_DIRECTORY", t.TempDir())
 
 	commit := func(id, message string, parents, added, modified, removed []string) gitrepo.Commit {
-		return gitrepo.Commit{Commit: job.Commit{
+		return gitrepo.Commit{
 			ID: id, Parents: parents, Author: job.Author{Name: "Test Author", Email: "author@example.com"},
 			Date: origin.Date, Message: message, Added: added, Modified: modified, Removed: removed,
-		}}
+		}
 	}
 	none := []string{}
 	want := []gitrepo.Commit{

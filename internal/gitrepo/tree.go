@@ -41,13 +41,13 @@ func (r *Repo) inCommits(args ...string) *command {
 
 // Files lists all that a commit holds but its folders, at any depth.
 func (r *Repo) Files(ctx context.Context, commit string) iter.Seq2[Entry, error] {
-	return records(ctx, r.inCommits("ls-tree", "-r", "-l", "-z", "--full-tree", "--end-of-options", commit), readEntry)
+	return r.inCommits("ls-tree", "-r", "-l", "-z", "--full-tree", "--end-of-options", commit).records(ctx, readEntry)
 }
 
 // Entries lists what stands at a path of a commit. For "", or a path that ends
 // with a slash, it lists what that folder holds.
 func (r *Repo) Entries(ctx context.Context, commit, path string) iter.Seq2[Entry, error] {
-	return records(ctx, r.inCommits(below(path, "ls-tree", "-l", "-z", "--full-tree", "--", commit)...), readEntry)
+	return r.inCommits(below(path, "ls-tree", "-l", "-z", "--full-tree", "--", commit)...).records(ctx, readEntry)
 }
 
 // below ends a command's arguments with a path, unless that is the root.
@@ -84,7 +84,7 @@ func readEntry(stdout *bufio.Reader) (Entry, error) {
 
 // Blobs reads the whole contents of the entries with these ids, in that order.
 func (r *Repo) Blobs(ctx context.Context, ids []string) iter.Seq2[[]byte, error] {
-	return records(ctx, r.git("cat-file", "--batch=%(objectsize)", "--buffer").feed(ids), func(stdout *bufio.Reader) ([]byte, error) {
+	return r.git("cat-file", "--batch=%(objectsize)", "--buffer").feed(ids).records(ctx, func(stdout *bufio.Reader) ([]byte, error) {
 		header, err := stdout.ReadString('\n')
 		if err != nil {
 			return nil, endOfOutput(err, header != "")

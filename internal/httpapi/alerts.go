@@ -14,11 +14,11 @@ type alertsQuery struct {
 }
 
 func (a *API) routeAlerts() {
-	handle(a, route{"listAlerts", "GET /alerts", "List open and past alerts, newest first"},
+	a.handle(route{"listAlerts", "GET /alerts", "List open and past alerts, newest first"},
 		func(ctx context.Context, query *alertsQuery) (service.List[job.Alert], error) {
 			return listed(a.service.Alerts(ctx, service.AlertFilter{Project: query.Project, State: query.State}, query.page()))
 		})
-	handle(a, route{"listErrorKinds", "GET /error-kinds", "Count failed attempts by hook, queue and kind"},
+	a.handle(route{"listErrorKinds", "GET /error-kinds", "Count failed attempts by hook, queue and kind"},
 		func(ctx context.Context, query *ProjectQuery) (service.List[service.ErrorKind], error) {
 			return whole(a.service.ErrorKinds(ctx, query.Project))
 		})

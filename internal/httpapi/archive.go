@@ -12,7 +12,7 @@ import (
 const jsonLinesType = "application/jsonl"
 
 func (a *API) routeArchive() {
-	handle(a, route{"listArchivedJobs", "GET /archive/jobs", "List the jobs that have left the store, newest first"},
+	a.handle(route{"listArchivedJobs", "GET /archive/jobs", "List the jobs that have left the store, newest first"},
 		func(ctx context.Context, query *jobsQuery) (none service.List[job.Job], err error) {
 			filter, err := query.filter()
 			if err != nil {
@@ -20,7 +20,7 @@ func (a *API) routeArchive() {
 			}
 			return listed(a.service.ArchivedJobs(ctx, filter, query.page()))
 		})
-	export := register(a, route{"exportArchive", "GET /archive/export", "Download archived jobs with their logs, one a line"},
+	export := a.register(route{"exportArchive", "GET /archive/export", "Download archived jobs with their logs, one a line"},
 		func(ctx context.Context, query *JobFilterQuery) (*huma.StreamResponse, error) {
 			filter, err := query.filter()
 			if err != nil {

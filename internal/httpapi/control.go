@@ -8,13 +8,13 @@ import (
 )
 
 func (a *API) routeControl() {
-	handleBody(a, route{"cancelJobs", "POST /jobs/cancel", "Cancel the selected jobs"},
+	a.handleBody(route{"cancelJobs", "POST /jobs/cancel", "Cancel the selected jobs"},
 		func(ctx context.Context, _ *struct{}, selection service.Selection) (job.Cancellation, error) {
 			return a.service.Cancel(ctx, selection)
 		})
-	handleBody(a, route{"retryJobs", "POST /jobs/retry", "Queue the selected jobs again"},
+	a.handleBody(route{"retryJobs", "POST /jobs/retry", "Queue the selected jobs again"},
 		func(ctx context.Context, _ *struct{}, selection service.Selection) (job.Revival, error) {
 			return a.service.Retry(ctx, selection)
 		})
-	handle(a, route{"resumeBatch", "POST /batches/{id}/resume", "Carry on an interrupted batch"}, ofBatch(a.service.Resume))
+	a.handle(route{"resumeBatch", "POST /batches/{id}/resume", "Carry on an interrupted batch"}, ofBatch(a.service.Resume))
 }

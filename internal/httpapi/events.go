@@ -29,7 +29,7 @@ type eventsQuery struct {
 }
 
 func (a *API) routeEvents() {
-	operation := register(a, route{"watch", "GET /events", "Follow work live, on a WebSocket"}, a.openSocket)
+	operation := a.register(route{"watch", "GET /events", "Follow work live, on a WebSocket"}, a.openSocket)
 	delete(operation.Responses, "200")
 	operation.Responses["101"] = &huma.Response{
 		Description: "A snapshot, then changes", Content: a.jsonContent(reflect.TypeFor[service.Update]()),

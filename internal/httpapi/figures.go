@@ -22,13 +22,13 @@ type sheetQuery struct {
 }
 
 func (a *API) routeFigures() {
-	handle(a, route{"getFigures", "GET /figures", "Get the figures of queues and hooks over time"},
+	a.handle(route{"getFigures", "GET /figures", "Get the figures of queues and hooks over time"},
 		func(ctx context.Context, query *figuresQuery) (service.Figures, error) {
 			return a.service.Figures(ctx, service.FiguresRequest{
 				Project: query.Project, Queue: query.Queue, Hook: query.Hook, Last: query.Last, Until: query.Until, Totals: query.Totals,
 			})
 		})
-	handle(a, route{"getSheet", "GET /sheet", "Get settings, figures, past changes and advice"},
+	a.handle(route{"getSheet", "GET /sheet", "Get settings, figures, past changes and advice"},
 		func(ctx context.Context, query *sheetQuery) (service.Sheet, error) {
 			return a.service.Sheet(ctx, service.SheetRequest{Project: query.Project, Last: query.Last})
 		})

@@ -23,12 +23,12 @@ const (
 )
 
 func (a *API) routeFiles() {
-	log := register(a, route{"getLog", "GET /jobs/{id}/log", "Get the next part of a job's log"}, a.getLog).Responses["200"]
+	log := a.register(route{"getLog", "GET /jobs/{id}/log", "Get the next part of a job's log"}, a.getLog).Responses["200"]
 	log.Content = bytesContent("text/plain")
 	log.Headers[wire.LogCompleteHeader] = &huma.Header{
 		Description: "Whether the job has ended and nothing follows", Schema: &huma.Schema{Type: huma.TypeBoolean},
 	}
-	artifact := register(a, route{"getArtifact", "GET /jobs/{id}/artifacts/{path}", "Download an artifact"}, a.getArtifact)
+	artifact := a.register(route{"getArtifact", "GET /jobs/{id}/artifacts/{path}", "Download an artifact"}, a.getArtifact)
 	artifact.Responses["200"].Content = bytesContent(artifactType)
 }
 

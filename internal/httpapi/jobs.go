@@ -10,12 +10,12 @@ import (
 )
 
 func (a *API) routeJobs() {
-	handle(a, route{"listJobs", "GET /jobs", "List jobs, newest first"}, a.listJobs)
-	handle(a, route{"getJob", "GET /jobs/{id}", "Get a job, or wait for it"}, a.getJob)
-	handle(a, route{"getJobDetail", "GET /jobs/{id}/detail", "Get a job with its attempts, origin and artifacts"},
+	a.handle(route{"listJobs", "GET /jobs", "List jobs, newest first"}, a.listJobs)
+	a.handle(route{"getJob", "GET /jobs/{id}", "Get a job, or wait for it"}, a.getJob)
+	a.handle(route{"getJobDetail", "GET /jobs/{id}/detail", "Get a job with its attempts, origin and artifacts"},
 		ofJob(a.service.Detail))
-	handle(a, route{"listBatches", "GET /batches", "List batches, newest first"}, a.listBatches)
-	handle(a, route{"getBatch", "GET /batches/{id}", "Get a batch"}, ofBatch(a.service.Batch))
+	a.handle(route{"listBatches", "GET /batches", "List batches, newest first"}, a.listBatches)
+	a.handle(route{"getBatch", "GET /batches/{id}", "Get a batch"}, ofBatch(a.service.Batch))
 }
 
 func ofJob[T any](call func(context.Context, job.ID) (T, error)) func(context.Context, *JobPath) (T, error) {

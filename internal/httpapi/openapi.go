@@ -29,8 +29,9 @@ func newHuma(mux *http.ServeMux) huma.API {
 		Formats:                      map[string]huma.Format{"application/json": format, "json": format},
 		Transformers:                 []huma.Transformer{nameTheFault},
 		RejectUnknownQueryParameters: true,
+		// Replies may gain fields.
+		AllowAdditionalPropertiesByDefault: true,
 	}
-	config.AllowAdditionalPropertiesByDefault = true // Replies may gain fields.
 	api := humago.New(slashedPaths{mux}, config)
 	schemas := api.OpenAPI().Components.Schemas
 	schemas.RegisterTypeAlias(reflect.TypeFor[job.State](), reflect.TypeFor[stateSchema]())

@@ -17,11 +17,11 @@ type auditQuery struct {
 }
 
 func (a *API) routeProjects() {
-	handle(a, route{"listProjects", "GET /projects", "List projects with their repos and hooks"},
+	a.handle(route{"listProjects", "GET /projects", "List projects with their repos and hooks"},
 		func(ctx context.Context, query *projectsQuery) (service.List[service.Project], error) {
 			return whole(a.service.Projects(ctx, service.ProjectsRequest(*query)))
 		})
-	handle(a, route{"listAudit", "GET /audit", "List what operators did, newest first"},
+	a.handle(route{"listAudit", "GET /audit", "List what operators did, newest first"},
 		func(ctx context.Context, query *auditQuery) (service.List[service.AuditEntry], error) {
 			filter := service.AuditFilter{Project: query.Project, Since: query.Since, Until: query.Until}
 			return listed(a.service.Audit(ctx, filter, query.page()))

@@ -12,13 +12,13 @@ type queuePath struct {
 }
 
 func (a *API) routeQueues() {
-	handle(a, route{"listQueues", "GET /queues", "List queues with their limits"},
+	a.handle(route{"listQueues", "GET /queues", "List queues with their limits"},
 		func(ctx context.Context, query *ProjectQuery) (service.List[service.Queue], error) {
 			return whole(a.service.Queues(ctx, query.Project))
 		})
 
 	change := func(verb, summary string, call func(context.Context, service.QueueChange) (service.Queue, error)) {
-		handleBody(a, route{verb + "Queue", "POST /projects/{project}/queues/{queue}/" + verb, summary},
+		a.handleBody(route{verb + "Queue", "POST /projects/{project}/queues/{queue}/" + verb, summary},
 			func(ctx context.Context, params *queuePath, change service.QueueChange) (service.Queue, error) {
 				change.Project, change.Queue = params.project(), params.Queue
 				return call(ctx, change)

@@ -33,7 +33,7 @@ func (e *exchange) allowWriting(within time.Duration) {
 }
 
 // register adds an operation, with huma's own forms of input and output.
-func register[P, O any](a *API, r route, handler func(context.Context, *P) (*O, error)) *huma.Operation {
+func (a *API) register[P, O any](r route, handler func(context.Context, *P) (*O, error)) *huma.Operation {
 	method, path, _ := strings.Cut(r.pattern, " ")
 	operation := huma.Operation{OperationID: r.id, Method: method, Path: wire.Prefix + path, Summary: r.summary}
 	huma.Register(a.huma, operation, func(ctx context.Context, params *P) (*O, error) {
@@ -57,8 +57,8 @@ func register[P, O any](a *API, r route, handler func(context.Context, *P) (*O, 
 type reply[T any] struct{ Body T }
 
 // handle adds an operation that takes parameters and answers with JSON.
-func handle[P, T any](a *API, r route, handler func(context.Context, *P) (T, error)) *huma.Operation {
-	return register(a, r, func(ctx context.Context, params *P) (*reply[T], error) {
+func (a *API) handle[P, T any](r route, handler func(context.Context, *P) (T, error)) *huma.Operation {
+	return a.register(r, func(ctx context.Context, params *P) (*reply[T], error) {
 		result, err := handler(ctx, params)
 		return &reply[T]{result}, err
 	})
@@ -66,8 +66,8 @@ func handle[P, T any](a *API, r route, handler func(context.Context, *P) (T, err
 
 // handleBody adds an operation that also takes a JSON body. huma only documents
 // it: to validate it, huma would parse every input twice, numbers as floats.
-func handleBody[P, B, T any](a *API, r route, handler func(context.Context, *P, B) (T, error)) {
-	operation := handle(a, r, func(ctx context.Context, params *P) (none T, err error) {
+func (a *API) handleBody[P, B, T any](r route, handler func(context.Context, *P, B) (T, error)) {
+	operation := a.handle(r, func(ctx context.Context, params *P) (none T, err error) {
 		current := exchangeOf(ctx)
 		if err := current.body.open(current.r.ContentLength, maxValueBytes, a.limits.Transfer); err != nil {
 			return none, err

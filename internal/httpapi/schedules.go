@@ -9,22 +9,22 @@ import (
 
 func (a *API) routeSchedules() {
 	const path = " /projects/{project}/hooks/{hook}/schedule/"
-	handle(a, route{"listSchedules", "GET /schedules", "List schedules with their next dates"},
+	a.handle(route{"listSchedules", "GET /schedules", "List schedules with their next dates"},
 		func(ctx context.Context, query *ProjectQuery) (service.List[service.Schedule], error) {
 			return whole(a.service.Schedules(ctx, query.Project))
 		})
-	handle(a, route{"listScheduleRuns", "GET" + path + "runs", "List a schedule's last runs and skips, newest first"},
+	a.handle(route{"listScheduleRuns", "GET" + path + "runs", "List a schedule's last runs and skips, newest first"},
 		func(ctx context.Context, params *HookPath) (service.List[service.ScheduleRun], error) {
 			return whole(a.service.ScheduleRuns(ctx, params.project(), params.Hook))
 		})
-	handleBody(a, route{"listNextDates", "POST" + path + "next", "List a schedule's next dates, or preview those of a change"},
+	a.handleBody(route{"listNextDates", "POST" + path + "next", "List a schedule's next dates, or preview those of a change"},
 		func(ctx context.Context, params *HookPath, request service.DatesRequest) (service.List[time.Time], error) {
 			request.Project, request.Hook = params.project(), params.Hook
 			return whole(a.service.NextDates(ctx, request))
 		})
 
 	change := func(verb, summary string, call func(context.Context, service.ScheduleChange) (service.Schedule, error)) {
-		handleBody(a, route{verb + "Schedule", "POST" + path + verb, summary},
+		a.handleBody(route{verb + "Schedule", "POST" + path + verb, summary},
 			func(ctx context.Context, params *HookPath, change service.ScheduleChange) (service.Schedule, error) {
 				change.Project, change.Hook = params.project(), params.Hook
 				return call(ctx, change)

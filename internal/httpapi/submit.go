@@ -10,21 +10,21 @@ import (
 
 func (a *API) routeSubmit() {
 	const hook = "POST /projects/{project}/hooks/{hook}"
-	handleBody(a, route{"submitJob", hook + "/jobs", "Submit a job"}, a.submit)
+	a.handleBody(route{"submitJob", hook + "/jobs", "Submit a job"}, a.submit)
 
 	type batchRequest struct {
 		Jobs []job.Options `json:"jobs" nullable:"false"`
 	}
-	batches := handle(a, route{"submitBatch", hook + "/batches", "Submit many jobs, all or none"}, a.submitBatch)
+	batches := a.handle(route{"submitBatch", hook + "/batches", "Submit many jobs, all or none"}, a.submitBatch)
 	batches.RequestBody = a.requestBody(reflect.TypeFor[batchRequest]())
 	batches.RequestBody.Required = true
 
-	handleBody(a, route{"runHook", hook + "/runs", "Start a test run"},
+	a.handleBody(route{"runHook", hook + "/runs", "Start a test run"},
 		func(ctx context.Context, params *HookPath, request service.RunRequest) (job.Batch, error) {
 			request.Project, request.Hook = params.project(), params.Hook
 			return a.service.Run(ctx, request)
 		})
-	handleBody(a, route{"backfill", "POST /projects/{project}/backfills", "Run push hooks over recent commits, or plan to"},
+	a.handleBody(route{"backfill", "POST /projects/{project}/backfills", "Run push hooks over recent commits, or plan to"},
 		func(ctx context.Context, params *ProjectPath, request service.BackfillRequest) (service.Backfill, error) {
 			request.Project = params.project()
 			return a.service.Backfill(ctx, request)

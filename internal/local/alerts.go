@@ -26,7 +26,7 @@ func (s *Service) Alerts(ctx context.Context, filter service.AlertFilter, page s
 
 // ErrorKinds implements service.Alerts.
 func (s *Service) ErrorKinds(ctx context.Context, project string) ([]service.ErrorKind, error) {
-	return store.Get(ctx, s.store, func(v *store.View) []service.ErrorKind {
+	return s.store.Get(ctx, func(v *store.View) []service.ErrorKind {
 		kinds := []service.ErrorKind{}
 		for _, kind := range v.ErrorKinds(project) {
 			kinds = append(kinds, service.ErrorKind(kind))

@@ -37,7 +37,7 @@ func (s *Service) ExportArchive(ctx context.Context, filter job.Filter) (io.Read
 
 // orArchived passes on the store's answer about a job, unless the job is not
 // there and the archive has it.
-func orArchived[T any](ctx context.Context, s *Service, id job.ID, stored T, err error, answer func(*archive.Job) (T, error)) (T, error) {
+func (s *Service) orArchived[T any](ctx context.Context, id job.ID, stored T, err error, answer func(*archive.Job) (T, error)) (T, error) {
 	if problem.KindOf(err) != problem.NotFound {
 		return stored, err
 	}

@@ -54,7 +54,7 @@ func Record(ctx context.Context, tx *engine.Tx, entry service.AuditEntry) error 
 // Audit implements service.Auditor. An entry that moves to the archive meanwhile is listed once.
 func (s *Service) Audit(ctx context.Context, filter service.AuditFilter, page service.Page) (service.List[service.AuditEntry], error) {
 	return pageOf(page, filter.Until, func(until time.Time, limit int) ([]service.AuditEntry, error) {
-		stored, err := store.Get(ctx, s.store, func(v *store.View) []store.AuditEntry { return v.Audit(filter.Project, filter.Since, until, limit) })
+		stored, err := s.store.Get(ctx, func(v *store.View) []store.AuditEntry { return v.Audit(filter.Project, filter.Since, until, limit) })
 		if err != nil {
 			return nil, err
 		}

@@ -20,12 +20,12 @@ func (s *Service) Cancel(ctx context.Context, request service.Selection) (counts
 		return counts, err
 	}
 	if request.DryRun {
-		return store.Get(ctx, s.store, func(v *store.View) job.Cancellation { return engine.CountCancel(v, filter) })
+		return s.store.Get(ctx, func(v *store.View) job.Cancellation { return engine.CountCancel(v, filter) })
 	}
 	err = s.engine.Do(ctx, func(tx *engine.Tx) error {
 		counts = tx.Cancel(filter)
 		return Record(ctx, tx, service.AuditEntry{
-			Project: project, Action: "jobs.cancel", Subject: describe(request), Change: service.Change{Reason: request.Reason},
+			Project: project, Action: "jobs.cancel", Subject: describe(request), Reason: request.Reason,
 			Detail: fmt.Sprintf("%d removed, %d stopped, %d already finished", counts.Removed, counts.Stopping, counts.Finished),
 		})
 	})
@@ -47,7 +47,7 @@ func (s *Service) Retry(ctx context.Context, request service.Selection) (job.Rev
 	}
 	return s.engine.Revive(ctx, filter, request.DryRun, func(tx *engine.Tx, revival job.Revival) error {
 		return Record(ctx, tx, service.AuditEntry{
-			Project: project, Action: "jobs.retry", Subject: describe(request), Change: service.Change{Reason: request.Reason},
+			Project: project, Action: "jobs.retry", Subject: describe(request), Reason: request.Reason,
 			Detail: fmt.Sprintf("%d retried", revival.Retried),
 		})
 	})

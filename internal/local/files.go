@@ -24,7 +24,7 @@ func (s *Service) Log(ctx context.Context, id job.ID, offset int64) (part servic
 		}
 		return err
 	})
-	return orArchived(ctx, s, id, part, err, func(record *archive.Job) (service.LogPart, error) {
+	return s.orArchived(ctx, id, part, err, func(record *archive.Job) (service.LogPart, error) {
 		log := record.Log()
 		return service.LogPart{Data: log[min(max(offset, 0), int64(len(log))):], Complete: true}, nil
 	})
@@ -42,7 +42,7 @@ func (s *Service) Artifact(ctx context.Context, id job.ID, name string) (content
 		}
 		return err
 	})
-	return orArchived(ctx, s, id, content, err, func(record *archive.Job) (io.ReadCloser, error) {
+	return s.orArchived(ctx, id, content, err, func(record *archive.Job) (io.ReadCloser, error) {
 		if _, err := artifactOf(id, record.Artifacts, name); err != nil {
 			return nil, err
 		}
@@ -73,7 +73,7 @@ func (r *artifactReader) Read(buffer []byte) (n int, err error) {
 		if r.offset >= r.Size {
 			return 0, io.EOF
 		}
-		r.part, err = store.Get(r.ctx, r.store, func(v *store.View) []byte { return v.ArtifactPart(r.id, r.Name, r.offset) })
+		r.part, err = r.store.Get(r.ctx, func(v *store.View) []byte { return v.ArtifactPart(r.id, r.Name, r.offset) })
 		if err == nil && len(r.part) == 0 {
 			err = io.ErrUnexpectedEOF
 		}

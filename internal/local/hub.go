@@ -82,7 +82,7 @@ func (h *hub) run(ctx context.Context, after time.Time) {
 			batchEnded = nil
 		}
 		s := h.engine.Store()
-		next, err := store.Get(context.WithoutCancel(ctx), s, func(v *store.View) *survey { return q.survey(v, s.Now()) })
+		next, err := s.Get(context.WithoutCancel(ctx), func(v *store.View) *survey { return q.survey(v, s.Now()) })
 		if err == nil {
 			h.publish(ctx, next.since(last))
 			last = next

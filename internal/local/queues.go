@@ -19,7 +19,7 @@ import (
 
 // Queues implements service.Queues. A retired queue is listed while it has jobs.
 func (s *Service) Queues(ctx context.Context, project string) ([]service.Queue, error) {
-	return store.Get(ctx, s.store, func(v *store.View) []service.Queue {
+	return s.store.Get(ctx, func(v *store.View) []service.Queue {
 		queues, backlogs := []service.Queue{}, v.Backlogs()
 		for _, q := range v.Queues() {
 			view := queueView(&q, backlogs[q.Name], s.store.Now())
@@ -123,7 +123,7 @@ func (s *Service) changeQueue(
 		view = queueView(q, tx.Snapshot().Backlogs()[q.Name], tx.Now)
 		return Record(ctx, tx, service.AuditEntry{
 			Project: project, Action: action, Subject: request.Queue, Detail: units.LimitsDifference(before, q.Limits),
-			Change: service.Change{Reason: request.Reason},
+			Reason: request.Reason,
 		})
 	})
 	return view, err

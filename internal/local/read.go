@@ -37,7 +37,7 @@ func (s *Service) Job(ctx context.Context, id job.ID) (found job.Job, err error)
 		}
 		return err
 	})
-	return orArchived(ctx, s, id, found, err, jobOf)
+	return s.orArchived(ctx, id, found, err, jobOf)
 }
 
 // Wait implements service.Reader.
@@ -50,7 +50,7 @@ func (s *Service) Wait(ctx context.Context, id job.ID) (found job.Job, err error
 		found = v.Jobs([]store.Record{*r})[0]
 		return true, nil
 	})
-	return orArchived(ctx, s, id, found, err, jobOf)
+	return s.orArchived(ctx, id, found, err, jobOf)
 }
 
 // Jobs implements service.Reader.
@@ -73,7 +73,7 @@ func (s *Service) Jobs(ctx context.Context, filter job.Filter, page service.Page
 
 // Batch implements service.Reader.
 func (s *Service) Batch(ctx context.Context, id job.BatchID) (job.Batch, error) {
-	found, err := store.Get(ctx, s.store, func(v *store.View) []job.Batch {
+	found, err := s.store.Get(ctx, func(v *store.View) []job.Batch {
 		return explain(v, s.store.Now()).batches(v.Batches([]job.BatchID{id}))
 	})
 	if err != nil {
@@ -111,5 +111,5 @@ func (s *Service) Detail(ctx context.Context, id job.ID) (detail service.Detail,
 		detail.Tries, detail.Artifacts = v.Tries(r), v.Artifacts(id)
 		return r.DecodeOrigin(&detail.Origin)
 	})
-	return orArchived(ctx, s, id, detail, err, func(record *archive.Job) (service.Detail, error) { return record.Detail, nil })
+	return s.orArchived(ctx, id, detail, err, func(record *archive.Job) (service.Detail, error) { return record.Detail, nil })
 }

@@ -43,7 +43,7 @@ func paged[T any](
 	read func(v *store.View, until time.Time, limit int) []T, timeOf func(T) time.Time,
 ) (service.List[T], error) {
 	return pageOf(page, until, func(until time.Time, limit int) ([]T, error) {
-		return store.Get(ctx, s, func(v *store.View) []T { return read(v, until, limit) })
+		return s.Get(ctx, func(v *store.View) []T { return read(v, until, limit) })
 	}, timeOf)
 }
 

@@ -42,17 +42,17 @@ type quest struct {
 func (q quest) survey(v *store.View, now time.Time) *survey {
 	s := &survey{at: v.Clock(), general: map[int64]bool{}}
 	jobs := slices.Concat(q.recheck, q.running(v, s))
-	batches := bounded(s, v.OpenBatches(maxInHand+1), maxInHand, maxInHand)
+	batches := s.bounded(v.OpenBatches(maxInHand+1), maxInHand, maxInHand)
 	limit, kept := maxNews, sample
 	if q.snapshot {
 		limit, kept = maxMissed, maxMissed
-		jobs = append(jobs, bounded(s, v.Select(job.Filter{States: []job.State{job.Queued}}, maxInHand+1), maxInHand, maxInHand)...)
+		jobs = append(jobs, s.bounded(v.Select(job.Filter{States: []job.State{job.Queued}}, maxInHand+1), maxInHand, maxInHand)...)
 	} else {
-		jobs = append(jobs, bounded(s, v.Select(job.Filter{Since: q.after.Add(1)}, limit+1), limit, kept)...)
+		jobs = append(jobs, s.bounded(v.Select(job.Filter{Since: q.after.Add(1)}, limit+1), limit, kept)...)
 	}
 	if !q.after.IsZero() {
-		jobs = append(jobs, bounded(s, v.EndedAfter(q.after, limit+1), limit, kept)...)
-		batches = append(batches, bounded(s, v.BatchesEndedAfter(q.after, limit+1), limit, limit)...)
+		jobs = append(jobs, s.bounded(v.EndedAfter(q.after, limit+1), limit, kept)...)
+		batches = append(batches, s.bounded(v.BatchesEndedAfter(q.after, limit+1), limit, limit)...)
 	}
 	for _, id := range jobs {
 		s.general[int64(id)] = true
@@ -72,7 +72,7 @@ func (q quest) survey(v *store.View, now time.Time) *survey {
 // running lists the running jobs. In a crowd, a change leaves out those that have
 // only just begun: most will have ended before anyone could read them.
 func (q quest) running(v *store.View, s *survey) []job.ID {
-	ids := bounded(s, v.Running(store.Never(), maxInHand+1), maxInHand, maxInHand)
+	ids := s.bounded(v.Running(store.Never(), maxInHand+1), maxInHand, maxInHand)
 	if s.truncated && !q.snapshot {
 		return v.Running(q.after, maxInHand)
 	}
@@ -80,7 +80,7 @@ func (q quest) running(v *store.View, s *survey) []job.ID {
 }
 
 // bounded returns ids whole if they are within limit, or else the first kept of them.
-func bounded[T any](s *survey, ids []T, limit, kept int) []T {
+func (s *survey) bounded[T any](ids []T, limit, kept int) []T {
 	if len(ids) <= limit {
 		return ids
 	}

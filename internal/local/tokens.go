@@ -25,7 +25,7 @@ func digest(secret string) string {
 }
 
 func tokenView(t store.Token) service.Token {
-	return service.Token{Caller: service.Caller{Name: t.Name, Role: service.Role(t.Role), Project: t.Project}, CreatedAt: t.Created}
+	return service.Token{Name: t.Name, Role: service.Role(t.Role), Project: t.Project, CreatedAt: t.Created}
 }
 
 // CreateToken implements service.Tokens.
@@ -78,7 +78,7 @@ func (s *Service) checkHolder(caller service.Caller) error {
 
 // Tokens implements service.Tokens.
 func (s *Service) Tokens(ctx context.Context) ([]service.Token, error) {
-	stored, err := store.Get(ctx, s.store, (*store.View).Tokens)
+	stored, err := s.store.Get(ctx, (*store.View).Tokens)
 	tokens := make([]service.Token, len(stored))
 	for i, t := range stored {
 		tokens[i] = tokenView(t)
@@ -106,7 +106,7 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (service.Call
 }
 
 func (s *Service) holderOf(ctx context.Context, digest string) (service.Caller, error) {
-	found, err := store.Get(ctx, s.store, func(v *store.View) []store.Token { return v.TokensByDigest(digest) })
+	found, err := s.store.Get(ctx, func(v *store.View) []store.Token { return v.TokensByDigest(digest) })
 	if err != nil {
 		return service.Caller{}, err
 	}

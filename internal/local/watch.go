@@ -35,14 +35,14 @@ func (s *Service) Watch(ctx context.Context, request service.WatchRequest) iter.
 // follow sends a snapshot and then changes, moving the cursor along. It reports
 // whether it stopped because the watcher fell behind.
 func (s *Service) follow(ctx context.Context, request service.WatchRequest, cursor *time.Time, send func(*service.Update) bool) (bool, error) {
-	joinedAt, err := store.Get(ctx, s.store, (*store.View).Clock)
+	joinedAt, err := s.store.Get(ctx, (*store.View).Clock)
 	if err != nil {
 		return false, err
 	}
 	w := s.hub.join(request, joinedAt)
 	defer s.hub.leave(w)
 	q := quest{snapshot: true, after: *cursor, followed: request.Jobs, followedBatches: request.Batches}
-	first, err := store.Get(ctx, s.store, func(v *store.View) *survey { return q.survey(v, s.store.Now()) })
+	first, err := s.store.Get(ctx, func(v *store.View) *survey { return q.survey(v, s.store.Now()) })
 	if err != nil {
 		return false, err
 	}

@@ -80,7 +80,7 @@ func TestAttempt(t *testing.T) {
 	attempt.Count("abcdef", 1)
 	job.Note(attempt, "abcdef")
 	err := errors.Join(
-		attempt.Checkpoint([]byte(`"abcdef"`)), attempt.Spawn(job.Spec{Options: job.Options{Input: []byte(`"abcdef"`), Key: "abcdef"}}),
+		attempt.Checkpoint([]byte(`"abcdef"`)), attempt.Spawn(job.Spec{Input: []byte(`"abcdef"`), Key: "abcdef"}),
 		attempt.SaveArtifact("abcdef", iotest.OneByteReader(strings.NewReader("<abcdef>abc"))),
 	)
 	record := inner.Record()

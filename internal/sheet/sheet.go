@@ -76,11 +76,11 @@ func (m Maker) project(ctx context.Context, project service.Project, span figure
 		return service.ProjectSheet{}, err
 	}
 	slices.SortStableFunc(kinds, func(a, b service.ErrorKind) int { return cmp.Compare(b.Count, a.Count) })
-	return store.Get(ctx, m.Store, func(v *store.View) service.ProjectSheet {
-		p := page{view: v, span: span, ProjectSheet: service.ProjectSheet{
-			Name: project.Name, Timezone: project.Timezone, Advice: []service.Advice{},
+	return m.Store.Get(ctx, func(v *store.View) service.ProjectSheet {
+		p := page{
+			view: v, span: span, Name: project.Name, Timezone: project.Timezone, Advice: []service.Advice{},
 			Queues: []service.QueueSheet{}, Hooks: []service.HookSheet{}, History: []service.PastChange{},
-		}}
+		}
 		for _, queue := range queues {
 			row := service.QueueSheet{Queue: queue}
 			if m.QueueRetry != nil {

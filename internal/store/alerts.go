@@ -36,7 +36,7 @@ func (a Alert) Public() job.Alert {
 }
 
 func (v *View) alertsWhere(condition string, args ...any) []Alert {
-	return list(v, func(a *Alert) []any {
+	return v.list(func(a *Alert) []any {
 		return []any{moment(&a.Opened), &a.Project, &a.Kind, &a.Subject, &a.Message, decoded(&a.Phrase), integer(&a.Job), &a.Silent, moment(&a.Cleared)}
 	}, "SELECT id, project, kind, subject, message, phrase, job, silent, cleared FROM alerts WHERE "+condition, args...)
 }
@@ -130,7 +130,7 @@ type ErrorKind struct {
 // ErrorKinds lists the error kinds of one project or of all, latest first.
 func (v *View) ErrorKinds(project string) []ErrorKind {
 	where := conditions{}.and("total > 0").ifSet("project = ?", project)
-	return list(v, func(k *ErrorKind) []any {
+	return v.list(func(k *ErrorKind) []any {
 		return []any{&k.Project, &k.Hook, &k.Queue, &k.Kind, &k.Count, moment(&k.LastAt), integer(&k.LastJob), &k.LastMessage}
 	}, "SELECT project, hook, queue, kind, total, seen, job, message FROM error_kinds WHERE "+where.text+" ORDER BY seen DESC", where.args...)
 }

@@ -32,7 +32,7 @@ func (v *View) Audit(project string, since, until time.Time, limit int) []AuditE
 }
 
 func (v *View) auditWhere(condition string, args ...any) []AuditEntry {
-	return list(v, func(e *AuditEntry) []any {
+	return v.list(func(e *AuditEntry) []any {
 		return []any{moment(&e.At), &e.Project, &e.By, &e.Action, &e.Subject, &e.Detail, &e.Reason}
 	}, "SELECT id, project, actor, action, subject, detail, reason FROM audit WHERE "+condition, args...)
 }

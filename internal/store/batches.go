@@ -27,7 +27,7 @@ type BatchRow struct {
 const Abandoned NodeID = -1
 
 func (v *View) batchesWhere(condition string, args ...any) []BatchRow {
-	return list(v, func(b *BatchRow) []any {
+	return v.list(func(b *BatchRow) []any {
 		return []any{
 			integer(&b.ID), &b.Project, (*string)(&b.Trigger), &b.Title, &b.Skipped, integer(&b.Filler),
 			&b.Exclusive, (*string)(&b.State), moment(&b.Ended),
@@ -94,12 +94,12 @@ func (v *View) SelectBatches(f job.Filter, limit int) []job.Batch {
 
 // OpenBatches lists the newest batches that have not ended.
 func (v *View) OpenBatches(limit int) []job.BatchID {
-	return column[job.BatchID](v, "SELECT id FROM batches WHERE ended = 0 AND filler = 0 ORDER BY id DESC LIMIT ?", limit)
+	return v.column[job.BatchID]("SELECT id FROM batches WHERE ended = 0 AND filler = 0 ORDER BY id DESC LIMIT ?", limit)
 }
 
 // BatchesEndedAfter lists the batches that ended last, after a time.
 func (v *View) BatchesEndedAfter(after time.Time, limit int) []job.BatchID {
-	return column[job.BatchID](v, "SELECT id FROM batches WHERE ended > ? ORDER BY ended DESC LIMIT ?", stamp(after), limit)
+	return v.column[job.BatchID]("SELECT id FROM batches WHERE ended > ? ORDER BY ended DESC LIMIT ?", stamp(after), limit)
 }
 
 func (v *View) describe(found []BatchRow) []job.Batch {

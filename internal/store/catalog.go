@@ -94,7 +94,7 @@ type Cancel struct {
 
 // Cancels lists the requests still being carried out, oldest first.
 func (v *View) Cancels() []Cancel {
-	return list(v, func(c *Cancel) []any { return []any{&c.ID, decoded(&c.Filter)} },
+	return v.list(func(c *Cancel) []any { return []any{&c.ID, decoded(&c.Filter)} },
 		"SELECT id, selection FROM cancels ORDER BY id")
 }
 

@@ -45,5 +45,5 @@ func (v *View) ChainHead(chain string) (head job.ID) {
 
 // ChainBatches lists the batches that have a job in a chain.
 func (v *View) ChainBatches(chain string) []job.BatchID {
-	return column[job.BatchID](v, "SELECT DISTINCT batch FROM chains WHERE name = ? AND batch <> 0", chain)
+	return v.column[job.BatchID]("SELECT DISTINCT batch FROM chains WHERE name = ? AND batch <> 0", chain)
 }

@@ -46,7 +46,7 @@ type Level struct {
 }
 
 func (v *View) cellsWhere(series string, step time.Duration, condition string, args ...any) []Cell {
-	return list(v, func(c *Cell) []any { return []any{decoded(c), moment(&c.Start)} },
+	return v.list(func(c *Cell) []any { return []any{decoded(c), moment(&c.Start)} },
 		"SELECT cell, start FROM figures WHERE series = ? AND step = ? AND "+condition, append([]any{series, int64(step)}, args...)...)
 }
 

@@ -39,7 +39,7 @@ func (tx *Tx) DeleteArtifact(id job.ID, name string) {
 
 // Artifacts lists a job's artifacts by name.
 func (v *View) Artifacts(id job.ID) []job.Artifact {
-	return append([]job.Artifact{}, list(v, func(a *job.Artifact) []any { return []any{&a.Name, &a.Size} },
+	return append([]job.Artifact{}, v.list(func(a *job.Artifact) []any { return []any{&a.Name, &a.Size} },
 		"SELECT name, max(upto) FROM artifacts WHERE job = ? GROUP BY name ORDER BY name", int64(id))...)
 }
 

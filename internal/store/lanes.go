@@ -101,7 +101,7 @@ func (l *Lane) fields() []any {
 }
 
 func (v *View) lanesWhere(condition string, args ...any) []Lane {
-	return list(v, (*Lane).fields, selectLanes+"WHERE "+condition, args...)
+	return v.list((*Lane).fields, selectLanes+"WHERE "+condition, args...)
 }
 
 // BatchLanes lists the lanes of a batch, oldest first.

@@ -39,7 +39,7 @@ func (tx *Tx) LaneFor(key LaneKey) *Lane {
 	i := slices.IndexFunc(stored, func(l Lane) bool { return tx.known(l).LaneKey == key })
 	if i < 0 {
 		id := tx.NewID()
-		i, stored = 0, []Lane{{ID: LaneID(id), LaneKey: key, LaneState: LaneState{Turn: id, ReadyAt: Never()}}}
+		i, stored = 0, []Lane{{ID: LaneID(id), LaneKey: key, Turn: id, ReadyAt: Never()}}
 	}
 	tx.lanesByKey[key] = tx.known(stored[i])
 	return tx.Lane(stored[i].ID)

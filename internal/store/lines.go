@@ -117,7 +117,7 @@ func (v *View) parkedBehind(places []Parked) []Parked {
 	for _, p := range places {
 		table.add(p.Line, int64(p.lane), int64(p.id))
 	}
-	return list(v, func(p *Parked) []any { return []any{&p.Line, integer(&p.lane), integer(&p.id)} },
+	return v.list(func(p *Parked) []any { return []any{&p.Line, integer(&p.lane), integer(&p.id)} },
 		`WITH place (line, lane, id) AS ({rows}) SELECT w.line, w.lane, w.id FROM place CROSS JOIN waiting w WHERE w.id = (
 			SELECT n.id FROM waiting n WHERE n.line = place.line AND n.line <> '' AND n.lane >= place.lane
 			AND (n.lane > place.lane OR n.id > place.id) ORDER BY n.lane, n.id LIMIT 1)`, table)

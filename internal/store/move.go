@@ -59,7 +59,7 @@ func (d *sqlite) monopolize(v *View) error {
 }
 
 func (s *Store) fill(ctx context.Context, from *View) (map[string]int64, error) {
-	tables := column[string](from, `SELECT name FROM sqlite_schema
+	tables := from.column[string](`SELECT name FROM sqlite_schema
 		WHERE type = 'table' AND name <> 'format' AND name NOT GLOB 'sqlite_*' ORDER BY rowid`)
 	if from.err != nil {
 		return nil, from.err

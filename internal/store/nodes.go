@@ -44,7 +44,7 @@ func (p *Profile) Serves(lane *Lane) bool {
 
 // Nodes lists the nodes that have not left or been found dead.
 func (v *View) Nodes() []Node {
-	return list(v, func(n *Node) []any { return []any{&n.ID, moment(&n.Seen), decoded(&n.Profile)} },
+	return v.list(func(n *Node) []any { return []any{&n.ID, moment(&n.Seen), decoded(&n.Profile)} },
 		"SELECT id, seen, profile FROM nodes ORDER BY id")
 }
 

@@ -15,7 +15,7 @@ func (tx *Tx) End(records []*Record) {
 			bare.add(int64(r.ID), int64(r.Lane), int64(r.Attempts), stamp(r.Started))
 		} else {
 			full.add(int64(r.ID), int64(r.Lane), int64(r.Attempts), stamp(r.Started),
-				string(r.State), optional(tx.View, r.Memo), []byte(r.Result))
+				string(r.State), tx.optional(r.Memo), []byte(r.Result))
 		}
 	}
 	tx.send(`INSERT INTO outcomes (ended, state, id, lane, attempts, started)
@@ -36,7 +36,7 @@ func (tx *Tx) SetFollowUp(cause, followUp job.ID) {
 
 // EndedAmong returns the ids whose jobs have ended.
 func (v *View) EndedAmong(ids []job.ID) []job.ID {
-	return column[job.ID](v, "SELECT id FROM outcomes WHERE id IN ({rows})", idRows(ids))
+	return v.column[job.ID]("SELECT id FROM outcomes WHERE id IN ({rows})", idRows(ids))
 }
 
 // Results returns the results of a hook's jobs in a batch, oldest first, up to
@@ -74,7 +74,7 @@ func (tx *Tx) AddTries(tries []FailedTry) {
 func (v *View) Tries(r *Record) []job.Try {
 	var tries []job.Try
 	if r.State != job.Succeeded || r.Attempts > 1 {
-		tries = list(v, func(t *job.Try) []any {
+		tries = v.list(func(t *job.Try) []any {
 			return []any{&t.Number, moment(&t.StartedAt), moment(&t.EndedAt), &t.Outcome, &t.Error}
 		}, "SELECT number, started, ended, outcome, error FROM tries WHERE job = ? ORDER BY number", int64(r.ID))
 	}
@@ -86,5 +86,5 @@ func (v *View) Tries(r *Record) []job.Try {
 
 // EndedAfter lists the jobs that ended last, after a time.
 func (v *View) EndedAfter(after time.Time, limit int) []job.ID {
-	return column[job.ID](v, "SELECT id FROM outcomes WHERE ended > ? ORDER BY ended DESC LIMIT ?", stamp(after), limit)
+	return v.column[job.ID]("SELECT id FROM outcomes WHERE ended > ? ORDER BY ended DESC LIMIT ?", stamp(after), limit)
 }

@@ -29,7 +29,7 @@ func (tx *Tx) Wait(records []*Record) {
 		lane := tx.Lane(r.Lane)
 		lane.waiting++
 		lane.Wake(r.Due)
-		table.add(int64(r.ID), int64(r.Lane), stamp(r.Due), r.Line, int64(r.Attempts), optional(tx.View, r.Memo))
+		table.add(int64(r.ID), int64(r.Lane), stamp(r.Due), r.Line, int64(r.Attempts), tx.optional(r.Memo))
 	}
 	tx.send("INSERT INTO waiting (id, lane, due, line, attempts, memo) {rows}", table)
 }
@@ -42,7 +42,7 @@ func (tx *Tx) Run(node NodeID, records []*Record, gapped bool) {
 		if r.Line == "" && r.Memo == nil {
 			bare.add(int64(r.ID), int64(r.Lane), int64(r.Attempts))
 		} else {
-			full.add(int64(r.ID), int64(r.Lane), int64(r.Attempts), r.Line, gapped && r.Line != "", optional(tx.View, r.Memo))
+			full.add(int64(r.ID), int64(r.Lane), int64(r.Attempts), r.Line, gapped && r.Line != "", tx.optional(r.Memo))
 		}
 	}
 	const common = "SELECT CAST(? AS BIGINT), CAST(? AS BIGINT), * FROM ({rows}) AS claimed"
@@ -53,7 +53,7 @@ func (tx *Tx) Run(node NodeID, records []*Record, gapped bool) {
 
 // SaveMemo stores what a running job has reported so far.
 func (tx *Tx) SaveMemo(id job.ID, memo *Memo) {
-	tx.send("UPDATE running SET memo = ? WHERE id = ?", optional(tx.View, memo), int64(id))
+	tx.send("UPDATE running SET memo = ? WHERE id = ?", tx.optional(memo), int64(id))
 }
 
 // MarkCancelling stores a request to stop running jobs.
@@ -63,17 +63,17 @@ func (tx *Tx) MarkCancelling(ids []job.ID) {
 
 // Running lists the oldest jobs that are running, on any node, and were claimed by a time.
 func (v *View) Running(by time.Time, limit int) []job.ID {
-	return column[job.ID](v, "SELECT id FROM running WHERE started <= ? ORDER BY id LIMIT ?", stamp(by), limit)
+	return v.column[job.ID]("SELECT id FROM running WHERE started <= ? ORDER BY id LIMIT ?", stamp(by), limit)
 }
 
 // RunningOn lists the jobs that a node has claimed.
 func (v *View) RunningOn(node NodeID) []job.ID {
-	return column[job.ID](v, "SELECT id FROM running WHERE node = ?", int64(node))
+	return v.column[job.ID]("SELECT id FROM running WHERE node = ?", int64(node))
 }
 
 // CancellingOn lists the jobs that a node has been asked to stop.
 func (v *View) CancellingOn(node NodeID) []job.ID {
-	return column[job.ID](v, "SELECT id FROM running WHERE node = ? AND cancelling", int64(node))
+	return v.column[job.ID]("SELECT id FROM running WHERE node = ? AND cancelling", int64(node))
 }
 
 // Runs reports whether a node is running one attempt of a job.

@@ -70,11 +70,11 @@ func (q *Queue) fields() []any {
 }
 
 // Queues lists every queue by name.
-func (v *View) Queues() []Queue { return list(v, (*Queue).fields, selectQueues+" ORDER BY name") }
+func (v *View) Queues() []Queue { return v.list((*Queue).fields, selectQueues+" ORDER BY name") }
 
 // Queue returns a queue. One that was never declared is retired.
 func (v *View) Queue(name string) *Queue {
-	q := &Queue{Name: name, QueueSettings: QueueSettings{Retired: true}}
+	q := &Queue{Name: name, Retired: true}
 	v.one(selectQueues+" WHERE name = ?", []any{name}, q.fields()...)
 	return q
 }

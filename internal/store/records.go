@@ -98,7 +98,7 @@ func (v *View) Records(ids []job.ID, payload Payload) []Record {
 	if payload {
 		query = recordColumns + ", j.input, j.origin, o.result" + recordTables
 	}
-	records := list(v, func(r *Record) []any {
+	records := v.list(func(r *Record) []any {
 		return []any{
 			integer(&r.ID), integer(&r.Lane), decoded(&r.Traits), (*string)(&r.State), &r.Waiting, moment(&r.Due),
 			&r.Line, integer(&r.Attempts), moment(&r.Started), moment(&r.Ended), decoded(&r.Memo),

@@ -21,7 +21,7 @@ func (v *View) RepoHealth(repo string) (h RepoHealth) {
 // ReposOwedALook lists the repos whose last request came before a time and has
 // had no look since, leaving out those whose looks are failing.
 func (v *View) ReposOwedALook(before time.Time) []string {
-	return column[string](v, "SELECT name FROM repos WHERE asked > answered AND asked < ? AND failures = 0", stamp(before))
+	return v.column[string]("SELECT name FROM repos WHERE asked > answered AND asked < ? AND failures = 0", stamp(before))
 }
 
 // AskLook records that a repo is owed a look.

@@ -21,7 +21,7 @@ const cleanedUp = `(o.follow_up = 0 OR EXISTS (SELECT 1 FROM outcomes f WHERE f.
 	OR NOT EXISTS (SELECT 1 FROM jobs f WHERE f.id = o.follow_up))`
 
 func (v *View) expiredBatches(e Expiry, limit int) []job.BatchID {
-	return column[job.BatchID](v, "SELECT id FROM batches WHERE ended > 0 AND ended < ? AND project = ? ORDER BY ended LIMIT ?",
+	return v.column[job.BatchID]("SELECT id FROM batches WHERE ended > 0 AND ended < ? AND project = ? ORDER BY ended LIMIT ?",
 		stamp(e.Cutoff), e.Project, limit)
 }
 
@@ -37,13 +37,13 @@ func (v *View) ExpiredJobs(e Expiry, limit int) (ids []job.ID) {
 	cutoff := stamp(e.Cutoff)
 	for _, lane := range lanes {
 		if lane.Failed+lane.Cancelled > 0 && len(ids) < limit {
-			ids = append(ids, column[job.ID](v, `SELECT id FROM outcomes o WHERE lane = ? AND state <> 'succeeded'
+			ids = append(ids, v.column[job.ID](`SELECT id FROM outcomes o WHERE lane = ? AND state <> 'succeeded'
 				AND id < ? AND ended + 0 < ? AND `+cleanedUp+" LIMIT ?", int64(lane.ID), cutoff, cutoff, limit-len(ids))...)
 		}
 	}
 	for _, lane := range lanes {
 		if lane.Succeeded > 0 && len(ids) < limit {
-			ids = append(ids, column[job.ID](v, `SELECT id FROM jobs j WHERE lane = ? AND id < ?
+			ids = append(ids, v.column[job.ID](`SELECT id FROM jobs j WHERE lane = ? AND id < ?
 				AND (SELECT ended FROM outcomes o WHERE o.id = j.id AND o.state = 'succeeded') < ? ORDER BY id LIMIT ?`,
 				int64(lane.ID), cutoff, cutoff, limit-len(ids))...)
 		}
@@ -60,7 +60,7 @@ func (tx *Tx) RemoveJobs(e Expiry, ids []job.ID) bool {
 		state job.State
 		batch job.BatchID
 	}
-	found := list(tx.Snapshot(), func(o *outcome) []any { return []any{integer(&o.lane), (*string)(&o.state), integer(&o.batch)} },
+	found := tx.Snapshot().list(func(o *outcome) []any { return []any{integer(&o.lane), (*string)(&o.state), integer(&o.batch)} },
 		"SELECT lane, state, (SELECT batch FROM lanes l WHERE l.id = o.lane) FROM outcomes o WHERE id IN ({rows}) AND ended + 0 < ? AND "+cleanedUp,
 		idRows(ids), stamp(e.Cutoff))
 	var batches []job.BatchID
@@ -84,13 +84,13 @@ func (tx *Tx) RemoveJobs(e Expiry, ids []job.ID) bool {
 }
 
 func (v *View) allExpired(e Expiry, batches []job.BatchID) bool {
-	return len(batches) == len(column[job.BatchID](v,
+	return len(batches) == len(v.column[job.BatchID](
 		"SELECT id FROM batches WHERE id IN ({rows}) AND ended + 0 BETWEEN 1 AND ?", idRows(batches), stamp(e.Cutoff)))
 }
 
 // EmptiedBatches lists some expired batches that have no job left.
 func (v *View) EmptiedBatches(e Expiry, limit int) []job.BatchID {
-	return column[job.BatchID](v, `SELECT id FROM batches b WHERE id IN ({rows}) AND NOT EXISTS (SELECT 1 FROM lanes l
+	return v.column[job.BatchID](`SELECT id FROM batches b WHERE id IN ({rows}) AND NOT EXISTS (SELECT 1 FROM lanes l
 		WHERE l.batch = b.id AND (SELECT min(id) FROM jobs j WHERE j.lane = l.id) IS NOT NULL)`, idRows(v.expiredBatches(e, limit)))
 }
 
@@ -110,7 +110,7 @@ func (v *View) ExpiredAudit(e Expiry, limit int) []AuditEntry {
 
 // RemoveAudit deletes entries by their times in nanoseconds, or reports false if one has gone.
 func (tx *Tx) RemoveAudit(ids []int64) bool {
-	if len(column[int64](tx.View, "SELECT id FROM audit WHERE id IN ({rows})", idRows(ids))) < len(ids) {
+	if len(tx.column[int64]("SELECT id FROM audit WHERE id IN ({rows})", idRows(ids))) < len(ids) {
 		return false
 	}
 	tx.send("DELETE FROM audit WHERE id IN ({rows})", idRows(ids))
@@ -121,7 +121,7 @@ func (tx *Tx) RemoveAudit(ids []int64) bool {
 func (v *View) WithFiles(ids []job.ID) map[job.ID]bool {
 	having := map[job.ID]bool{}
 	for _, table := range []string{"logs", "artifacts"} {
-		for _, id := range column[job.ID](v, "SELECT DISTINCT job FROM "+table+" WHERE job IN ({rows})", idRows(ids)) {
+		for _, id := range v.column[job.ID]("SELECT DISTINCT job FROM "+table+" WHERE job IN ({rows})", idRows(ids)) {
 			having[id] = true
 		}
 	}
@@ -129,7 +129,7 @@ func (v *View) WithFiles(ids []job.ID) map[job.ID]bool {
 }
 
 // Archivals lists the files of the archive whose rows have gone, and which may not be in their place yet.
-func (v *View) Archivals() []string { return column[string](v, "SELECT file FROM archivals") }
+func (v *View) Archivals() []string { return v.column[string]("SELECT file FROM archivals") }
 
 // AddArchival notes that a file is now the only copy of its rows.
 func (tx *Tx) AddArchival(file string) { tx.send("INSERT INTO archivals VALUES (?)", file) }

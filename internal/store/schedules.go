@@ -78,7 +78,7 @@ type ScheduleRun struct {
 }
 
 func (v *View) schedulesWhere(condition string, args ...any) []Schedule {
-	return list(v, func(s *Schedule) []any { return []any{decoded(s), &s.Project, &s.Hook} },
+	return v.list(func(s *Schedule) []any { return []any{decoded(s), &s.Project, &s.Hook} },
 		"SELECT state, project, hook FROM schedules WHERE "+condition, args...)
 }
 
@@ -109,7 +109,7 @@ func (v *View) SchedulesAwake(project string, now time.Time, limit int) []Schedu
 
 // ReposToRead lists a project's repos whose commits a run is waiting for.
 func (v *View) ReposToRead(project string, now time.Time) []string {
-	return column[string](v, "SELECT DISTINCT repo FROM schedules WHERE project = ? AND read_at > 0 AND read_at <= ?", project, stamp(now))
+	return v.column[string]("SELECT DISTINCT repo FROM schedules WHERE project = ? AND read_at > 0 AND read_at <= ?", project, stamp(now))
 }
 
 // SchedulesToRead lists the schedules that are waiting for a repo's commits.
@@ -135,7 +135,7 @@ func (tx *Tx) DeleteSchedule(s *Schedule) {
 }
 
 func (v *View) runsWhere(condition string, args ...any) []ScheduleRun {
-	return list(v, func(r *ScheduleRun) []any { return []any{decoded(r)} },
+	return v.list(func(r *ScheduleRun) []any { return []any{decoded(r)} },
 		"SELECT run FROM schedule_runs WHERE project = ? AND hook = ? "+condition, args...)
 }
 

@@ -140,7 +140,7 @@ func (v *View) Select(f job.Filter, limit int) (ids []job.ID) {
 				continue
 			}
 			for _, source := range lane.sources(f, state) {
-				ids = append(ids, column[job.ID](v, "SELECT id"+source.text+" ORDER BY id DESC LIMIT ?", append(source.args, limit)...)...)
+				ids = append(ids, v.column[job.ID]("SELECT id"+source.text+" ORDER BY id DESC LIMIT ?", append(source.args, limit)...)...)
 			}
 		}
 		slices.SortFunc(ids, func(a, b job.ID) int { return int(b - a) })
@@ -196,5 +196,5 @@ func (v *View) named(f job.Filter) []Record {
 
 // LaneJobs lists a lane's oldest jobs, whether or not it is hidden.
 func (v *View) LaneJobs(lane LaneID, limit int) []job.ID {
-	return column[job.ID](v, "SELECT id FROM jobs WHERE lane = ? ORDER BY id LIMIT ?", int64(lane), limit)
+	return v.column[job.ID]("SELECT id FROM jobs WHERE lane = ? ORDER BY id LIMIT ?", int64(lane), limit)
 }

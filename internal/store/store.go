@@ -67,7 +67,7 @@ func IsFile(database string) bool {
 
 func open(ctx context.Context, d dialect) (*Store, error) {
 	s := &Store{
-		dialect: d, clock: clock{base: time.Now()},
+		dialect: d, base: time.Now(),
 		readers: make(chan session, readers), writer: make(chan session, 1),
 	}
 	s.writer <- nil
@@ -108,7 +108,7 @@ func (s *Store) Read(ctx context.Context, read func(v *View) error) error {
 }
 
 // Get reads one value, as Read does.
-func Get[T any](ctx context.Context, s *Store, get func(v *View) T) (value T, err error) {
+func (s *Store) Get[T any](ctx context.Context, get func(v *View) T) (value T, err error) {
 	err = s.Read(ctx, func(v *View) error {
 		value = get(v)
 		return nil

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/internal/store"
 	"github.com/ecluse/ecluse/internal/store/storetest"
 )
@@ -22,7 +21,7 @@ func write(t *testing.T, s *store.Store, work func(tx *store.Tx)) {
 
 func read[T any](t *testing.T, s *store.Store, get func(v *store.View) T) T {
 	t.Helper()
-	value, err := store.Get(t.Context(), s, get)
+	value, err := s.Get(t.Context(), get)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -123,7 +122,7 @@ func TestTextSortsByItsBytesAndNoneFailsAWrite(t *testing.T) {
 				addToken(tx, name)
 			}
 			tx.SetIdempotent(store.Request{Key: damaged}, 7)
-			tx.AddTries([]store.FailedTry{{Job: 7, Try: job.Try{Number: 1, Error: damaged}}})
+			tx.AddTries([]store.FailedTry{{Job: 7, Number: 1, Error: damaged}})
 			tx.AddAudit(store.AuditEntry{Detail: damaged})
 		})
 		if got := read(t, s, tokenNames); !slices.Equal(got, names) {

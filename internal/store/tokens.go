@@ -26,6 +26,6 @@ func (v *View) Tokens() []Token { return v.tokensWhere("TRUE ORDER BY name") }
 func (v *View) TokensByDigest(digest string) []Token { return v.tokensWhere("digest = ?", digest) }
 
 func (v *View) tokensWhere(condition string, args ...any) []Token {
-	return list(v, func(t *Token) []any { return []any{&t.Name, &t.Digest, &t.Role, &t.Project, moment(&t.Created)} },
+	return v.list(func(t *Token) []any { return []any{&t.Name, &t.Digest, &t.Role, &t.Project, moment(&t.Created)} },
 		"SELECT name, digest, role, project, created FROM tokens WHERE "+condition, args...)
 }

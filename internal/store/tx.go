@@ -58,7 +58,7 @@ func (tx *Tx) rereadRows() {
 	for _, lane := range tx.lanes {
 		tx.lanesByKey[lane.LaneKey] = lane
 	}
-	for _, q := range list(tx.View, (*Queue).fields, selectQueues+" WHERE name IN ({rows})", textRows(slices.Collect(maps.Keys(queues)))) {
+	for _, q := range tx.list((*Queue).fields, selectQueues+" WHERE name IN ({rows})", textRows(slices.Collect(maps.Keys(queues)))) {
 		tx.queues[q.Name] = &q
 	}
 }

@@ -79,7 +79,7 @@ func (v *View) encode(value any) []byte {
 }
 
 // optional encodes a structure, or gives NULL for nil.
-func optional[T any](v *View, value *T) []byte {
+func (v *View) optional[T any](value *T) []byte {
 	if value == nil {
 		return nil
 	}

@@ -112,7 +112,7 @@ func (v *View) one(query string, args []any, targets ...any) (found bool) {
 }
 
 // list reads every row as a T, whose columns go to the targets that fields gives.
-func list[T any](v *View, fields func(*T) []any, query string, args ...any) (items []T) {
+func (v *View) list[T any](fields func(*T) []any, query string, args ...any) (items []T) {
 	var item, zero T
 	v.scan(query, args, fields(&item), func() bool {
 		items, item = append(items, item), zero
@@ -122,6 +122,6 @@ func list[T any](v *View, fields func(*T) []any, query string, args ...any) (ite
 }
 
 // column reads a query of one column.
-func column[T any](v *View, query string, args ...any) []T {
-	return list(v, func(value *T) []any { return []any{value} }, query, args...)
+func (v *View) column[T any](query string, args ...any) []T {
+	return v.list(func(value *T) []any { return []any{value} }, query, args...)
 }

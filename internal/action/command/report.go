@@ -39,7 +39,7 @@ type report struct {
 
 // followReport reads the file at each tick, so a short command costs only a timer.
 func followReport(path string, attempt job.Attempt) *report {
-	r := &report{path: path, steering: steering{attempt: attempt}}
+	r := &report{path: path, attempt: attempt}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.timer = time.AfterFunc(tick, r.look)

@@ -76,7 +76,7 @@ func FuzzAReportIsTheSameHoweverItArrives(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte, cut uint) {
 		read := func(prefixes ...[]byte) (jobtest.Record, *time.Duration) {
 			attempt := jobtest.New(job.Event{})
-			r := &report{path: path, steering: steering{attempt: attempt}}
+			r := &report{path: path, attempt: attempt}
 			for _, prefix := range prefixes {
 				must.Do(os.WriteFile(path, prefix, 0o600))
 				must.Do(r.read())

@@ -67,7 +67,7 @@ func (w *Warden) salvagePath(id job.ID, number int) string {
 }
 
 func lastCheckpoint(path string) json.RawMessage {
-	r := report{path: path, steering: steering{attempt: deafAttempt{}}}
+	r := report{path: path, attempt: deafAttempt{}}
 	_ = r.read() // What could be read is all there is.
 	r.endLine()
 	return r.checkpoint

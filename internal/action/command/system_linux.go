@@ -1,7 +1,6 @@
 package command
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -60,7 +59,8 @@ func inspect(pid int) (found member, exists bool, err error) {
 	}
 	// The places of proc_pid_stat(5), counted from after the command's name.
 	const state, group, threads, started = 0, 2, 17, 19
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	_, afterName, _ := strings.CutLast(string(stat), ")")
+	fields := strings.Fields(afterName)
 	if len(fields) <= started {
 		return member{}, false, err
 	}

@@ -136,7 +136,7 @@ func TestACheckpointWrittenJustBeforeACrashIsHandedOn(t *testing.T) {
 	r.options.Warden.dir = filepath.Join(o.dir, "run")
 	retried := r.event
 
-	r.event = job.Event{Job: 37, Attempt: 1, Origin: job.Origin{Cause: &job.Cause{Job: &job.Job{ID: 36, Attempts: 1}}}}
+	r.event = job.Event{Job: 37, Attempt: 1, Cause: &job.Cause{Job: &job.Job{ID: 36, Attempts: 1}}}
 	if got := r.mustRun(`cat`); !strings.Contains(got.result, `"checkpoint":7`) || len(got.Checkpoints) > 0 {
 		t.Errorf("the follow-up got %+v", got)
 	}

@@ -101,7 +101,7 @@ func (d *database) lock(ctx context.Context, onWait func()) error {
 }
 
 // query reads every row into the fields of a T.
-func query[T any](ctx context.Context, d *database, fields func(*T) []any, statement string, args ...any) ([]T, error) {
+func (d *database) query[T any](ctx context.Context, fields func(*T) []any, statement string, args ...any) ([]T, error) {
 	rows, err := d.conn.QueryContext(ctx, d.dialect.spell(statement), args...)
 	if err != nil {
 		return nil, d.explain(err)

@@ -61,7 +61,7 @@ func (d *database) nearest(ctx context.Context, vector model.Vector, limit int) 
 		service.Match
 		distance sql.NullFloat64
 	}
-	rows, err := query(ctx, d, func(r *row) []any { return []any{&r.Path, &r.FirstLine, &r.LastLine, &r.Text, &r.distance} },
+	rows, err := d.query(ctx, func(r *row) []any { return []any{&r.Path, &r.FirstLine, &r.LastLine, &r.Text, &r.distance} },
 		nearest, d.dialect.vector(vector), limit, limit)
 	matches := []service.Match{}
 	for _, r := range rows {

@@ -48,7 +48,7 @@ func (d *database) about(ctx context.Context) (_ about, found bool, err error) {
 	if found, err = d.dialect.exists(ctx, d.conn); !found {
 		return about{}, false, d.explain(err)
 	}
-	rows, err := query(ctx, d, func(a *about) []any {
+	rows, err := d.query(ctx, func(a *about) []any {
 		return []any{&a.embedder.Model, &a.embedder.Dimensions, &a.length, &a.chunkBytes, &a.commit}
 	}, "SELECT model, asked_dimensions, dimensions, chunk_bytes, commit_id FROM {about}")
 	if err == nil && len(rows) != 1 {
@@ -66,7 +66,7 @@ func (w *writer) saveAbout(a about) {
 }
 
 func (d *database) manifest(ctx context.Context) (map[string]file, error) {
-	files, err := query(ctx, d, func(f *file) []any { return []any{&f.path, &f.blob, &f.skipped} }, "SELECT path, blob_id, skipped FROM {files}")
+	files, err := d.query(ctx, func(f *file) []any { return []any{&f.path, &f.blob, &f.skipped} }, "SELECT path, blob_id, skipped FROM {files}")
 	manifest := make(map[string]file, len(files))
 	for _, f := range files {
 		manifest[f.path] = f
@@ -105,7 +105,7 @@ type passage struct{ digest, text string }
 const lacksVector = "NOT EXISTS (SELECT 1 FROM {vectors} v WHERE v.digest = c.digest)"
 
 func (d *database) countMissing(ctx context.Context) (texts, bytes int, err error) {
-	_, err = query(ctx, d, func(*struct{}) []any { return []any{&texts, &bytes} },
+	_, err = d.query(ctx, func(*struct{}) []any { return []any{&texts, &bytes} },
 		"SELECT count(*), coalesce(sum(size), 0) FROM (SELECT min(octet_length(content)) AS size FROM {chunks} c WHERE "+
 			lacksVector+" GROUP BY digest) AS texts")
 	return texts, bytes, err
@@ -113,7 +113,7 @@ func (d *database) countMissing(ctx context.Context) (texts, bytes int, err erro
 
 // missing lists the next texts after a digest that have no vector.
 func (d *database) missing(ctx context.Context, after string) ([]passage, error) {
-	return query(ctx, d, func(p *passage) []any { return []any{&p.digest, &p.text} },
+	return d.query(ctx, func(p *passage) []any { return []any{&p.digest, &p.text} },
 		"SELECT digest, min(content) FROM {chunks} c WHERE digest > ? AND "+lacksVector+" GROUP BY digest ORDER BY digest LIMIT 500", after)
 }
 
@@ -131,7 +131,7 @@ func (d *database) summarise(ctx context.Context) (Summary, error) {
 		files   int64
 	}
 	summary := Summary{Skipped: map[string]int64{}}
-	tallies, err := query(ctx, d, func(t *tally) []any { return []any{&t.skipped, &t.files} },
+	tallies, err := d.query(ctx, func(t *tally) []any { return []any{&t.skipped, &t.files} },
 		"SELECT skipped, count(*) FROM {files} GROUP BY skipped")
 	if err != nil {
 		return summary, err
@@ -143,6 +143,6 @@ func (d *database) summarise(ctx context.Context) (Summary, error) {
 			summary.Skipped[t.skipped] = t.files
 		}
 	}
-	_, err = query(ctx, d, func(*struct{}) []any { return []any{&summary.Chunks} }, "SELECT count(*) FROM {chunks}")
+	_, err = d.query(ctx, func(*struct{}) []any { return []any{&summary.Chunks} }, "SELECT count(*) FROM {chunks}")
 	return summary, err
 }

@@ -96,8 +96,8 @@ func TestARefusalKeepsTheURLSecret(t *testing.T) {
 
 func TestDefaultTexts(t *testing.T) {
 	at := time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)
-	about := func(cause job.Cause) job.Event { return job.Event{Origin: job.Origin{Cause: &cause}} }
-	pushed := func(push job.Push) job.Event { return job.Event{Origin: job.Origin{Push: &push}} }
+	about := func(cause job.Cause) job.Event { return job.Event{Cause: &cause} }
+	pushed := func(push job.Push) job.Event { return job.Event{Push: &push} }
 	for want, event := range map[string]job.Event{
 		"Alert on queue openai\nno credit\nDetails: ecluse show j10": about(job.Cause{
 			Alert: &job.Alert{Kind: "queue", Subject: "openai", State: "open", Message: "no credit", Job: 36},
@@ -106,7 +106,7 @@ func TestDefaultTexts(t *testing.T) {
 			Alert: &job.Alert{Kind: "hook", Subject: "sync", State: "cleared", Message: "3 failures", OpenedAt: at, ClearedAt: at.Add(90 * time.Second)},
 		}),
 		"sum finished (3 of 3 jobs succeeded, rows: 5)\nAll well.\n\n{\"n\":1}": about(job.Cause{Batch: &job.EndedBatch{
-			Hook: "sum", Batch: job.Batch{Tally: job.Tally{Total: 3, Succeeded: 3}, Counts: job.Counts{"rows": 5}},
+			Hook: "sum", Total: 3, Succeeded: 3, Counts: job.Counts{"rows": 5},
 			Results: []json.RawMessage{[]byte(`"All well."`), []byte(`null`), []byte(`{"n": 1}`)},
 		}}),
 		"sync failed after 1 attempt\nexit 3\nDetails: ecluse show j10": about(job.Cause{

@@ -57,8 +57,8 @@ func (m *mailer) send(ctx context.Context, attempt job.Attempt, data *render.Dat
 	}
 	message.Subject(cut(strings.TrimSpace(render.OneLine(subject)), subjectLimit))
 	// Every attempt has the same id, so that a mailbox can drop a repeat.
-	sender := message.GetFrom()[0].Address
-	message.SetMessageIDWithValue("ecluse." + event.Job.String() + sender[strings.LastIndexByte(sender, '@'):])
+	_, domain, _ := strings.CutLast(message.GetFrom()[0].Address, "@")
+	message.SetMessageIDWithValue("ecluse." + event.Job.String() + "@" + domain)
 	message.SetGenHeader("Auto-Submitted", "auto-generated")
 	message.SetBodyString(mail.TypeTextPlain, cut(text, mailLimit)+"\n")
 	return deliver(ctx, m.spec.SMTP, message, attempt)

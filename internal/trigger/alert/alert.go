@@ -103,7 +103,7 @@ func announce(tx *engine.Tx, a *store.Alert) {
 		if project, name := store.Unqualify(name); hook.OnAlert && project == a.Project {
 			notices = append(notices, job.Spec{
 				Hook: name, Title: title, Chain: "alert " + a.Kind + " " + a.Subject,
-				Options: job.Options{Priority: job.MaxPriority}, Origin: job.Origin{Cause: &job.Cause{Alert: &alert}},
+				Priority: job.MaxPriority, Origin: job.Origin{Cause: &job.Cause{Alert: &alert}},
 			})
 		}
 	}

@@ -38,7 +38,7 @@ func fails(context.Context, job.Event) error { return errors.New("no") }
 
 func specs(script string) (all []job.Spec) {
 	for _, step := range script {
-		all = append(all, job.Spec{Hook: "work", Options: job.Options{Input: []byte(strconv.Quote(string(step)))}})
+		all = append(all, job.Spec{Hook: "work", Input: []byte(strconv.Quote(string(step)))})
 	}
 	return all
 }

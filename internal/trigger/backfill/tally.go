@@ -26,10 +26,10 @@ type part struct {
 func (b *Backfill) add(repo string, commits *plan.Selection) {
 	s := selection{Selection: commits, repo: repo, parts: map[string]*part{}}
 	for i, hook := range s.Hooks {
-		s.parts[hook.Name] = &part{taken: map[string]bool{}, PlanPart: service.PlanPart{
+		s.parts[hook.Name] = &part{
 			Repo: repo, Hook: hook.Name, Queue: b.sources.Project.Hooks[hook.Name].Queue, Branches: s.Branches,
-			PlanCounts: service.PlanCounts{Capped: s.Capped[i]}, Commits: []service.PlanCommit{},
-		}}
+			Capped: s.Capped[i], Commits: []service.PlanCommit{}, taken: map[string]bool{},
+		}
 	}
 	b.selections = append(b.selections, s)
 }

@@ -96,7 +96,7 @@ func (l *look) run(ctx context.Context) error {
 }
 
 func (l *look) catchUp(ctx context.Context, refs gitrepo.Refs) error {
-	stored, err := store.Get(ctx, l.engine.Store(), func(v *store.View) []byte { return v.SeenRefs(l.key()) })
+	stored, err := l.engine.Store().Get(ctx, func(v *store.View) []byte { return v.SeenRefs(l.key()) })
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func join(t *testing.T, database string) *node {
 		must.Do(e.Close(context.Background()))
 		must.Do(s.Close())
 	})
-	hook := engine.Hook{Hook: store.Hook{Queue: "p/default"}}
+	hook := engine.Hook{Queue: "p/default"}
 	must.Do(e.Declare(t.Context(), engine.Project{
 		Name: "p", Queues: map[string]engine.Queue{"default": {}}, Hooks: map[string]engine.Hook{"commits": hook, "deploy": hook},
 	}))
@@ -77,19 +77,19 @@ func queued(look service.Look) int64 {
 	return look.Batch.Total
 }
 
-func read[T any](n *node, get func(v *store.View) T) T {
+func (n *node) read[T any](get func(v *store.View) T) T {
 	n.t.Helper()
-	value, err := store.Get(n.t.Context(), n.Store(), get)
+	value, err := n.Store().Get(n.t.Context(), get)
 	must.Do(err)
 	return value
 }
 
 func (n *node) health(repo string) store.RepoHealth {
-	return read(n, func(v *store.View) store.RepoHealth { return v.RepoHealth("p/" + repo) })
+	return n.read(func(v *store.View) store.RepoHealth { return v.RepoHealth("p/" + repo) })
 }
 
 func (n *node) backlog() job.Tally {
-	return read(n, func(v *store.View) job.Tally { return v.Backlogs()["p/default"] })
+	return n.read(func(v *store.View) job.Tally { return v.Backlogs()["p/default"] })
 }
 
 func (n *node) watch(targets ...push.Target) *push.Watcher {
@@ -228,7 +228,7 @@ func TestAnUnreachableRepoIsAlertedBlocksNoOtherAndLosesNothing(t *testing.T) {
 	server.Down.Store(true)
 	eventually(t, "the failure is shown", func() bool { return strings.Contains(n.health("away").Error, "503") })
 	alerts := func(state string) []store.Alert {
-		return read(n, func(v *store.View) []store.Alert { return v.Alerts("p", state, store.Never(), 10) })
+		return n.read(func(v *store.View) []store.Alert { return v.Alerts("p", state, store.Never(), 10) })
 	}
 	eventually(t, "looks have kept failing", func() bool { return n.health("away").Failures >= 5 })
 	if open := alerts(job.AlertOpen); len(open) != 1 || open[0].Subject != "away" || !strings.Contains(open[0].Message, "503") {
@@ -267,11 +267,11 @@ func TestARequestIsOwedUntilSomeNodeLooks(t *testing.T) {
 	n, origin := newNode(t), history(t, 1)
 	owed := func(v *store.View) []string { return v.ReposOwedALook(store.Never()) }
 	must.Do(n.watch().Ask(t.Context(), "p", "app"))
-	if got := read(n, owed); len(got) != 1 || got[0] != "p/app" {
+	if got := n.read(owed); len(got) != 1 || got[0] != "p/app" {
 		t.Errorf("owed before the look: %v", got)
 	}
 	n.expect(n.target("app", origin.Dir), 0)
-	if got := read(n, owed); len(got) != 0 {
+	if got := n.read(owed); len(got) != 0 {
 		t.Errorf("owed after the look: %v", got)
 	}
 }

@@ -109,7 +109,7 @@ func (w *Watcher) sweep() {
 			return
 		case now := <-ticker.C:
 			// A store that is away is reported by the engine, and asked again.
-			owed, _ := store.Get(w.ctx, w.engine.Store(), func(v *store.View) []string { return v.ReposOwedALook(now.Add(-sweepEvery)) })
+			owed, _ := w.engine.Store().Get(w.ctx, func(v *store.View) []string { return v.ReposOwedALook(now.Add(-sweepEvery)) })
 			for _, key := range owed {
 				w.nudge(key)
 			}

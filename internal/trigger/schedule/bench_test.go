@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ecluse/ecluse/internal/calendar"
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/store/storetest"
 	"github.com/ecluse/ecluse/internal/trigger/schedule"
@@ -36,7 +35,7 @@ func lateness(b *testing.B, count int) (late []time.Duration) {
 	for i := range count {
 		name := fmt.Sprint("hook", i)
 		w.Hook(name, nil)
-		w.Schedules[name] = schedule.Definition{Spec: calendar.Spec{Every: "day", Start: due.Format(time.RFC3339), Timezone: "Europe/Paris"}}
+		w.Schedules[name] = schedule.Definition{Every: "day", Start: due.Format(time.RFC3339), Timezone: "Europe/Paris"}
 	}
 	n := w.Open(engine.AllWork)
 	defer n.Stop()

@@ -91,7 +91,7 @@ func (sc *Scheduler) change(ctx context.Context, request service.ScheduleChange,
 		view = describe(tx.View, &s.Schedule)
 		return local.Record(ctx, tx, service.AuditEntry{
 			Project: project, Action: action, Subject: s.Hook, Detail: difference(before, specOf(&s.Schedule)),
-			Change: service.Change{Reason: request.Reason},
+			Reason: request.Reason,
 		})
 	})
 	return view, err

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ecluse/ecluse/internal/calendar"
 	"github.com/ecluse/ecluse/internal/engine"
 	"github.com/ecluse/ecluse/internal/gate"
 	"github.com/ecluse/ecluse/internal/job"
@@ -50,7 +49,7 @@ func following(w *tt.World, work, announce tt.Action) *branch {
 	w.History, w.Queues["q"] = b, engine.Queue{Limits: gate.Limits{Concurrency: 1}}
 	w.Hook("work", work, func(h *store.Hook) { h.Then = "announce" })
 	w.Hook("announce", announce)
-	w.Schedules["work"] = schedule.Definition{Spec: calendar.Spec{Every: "10s"}, Commits: &schedule.Commits{Repo: "app", Chunk: 2}}
+	w.Schedules["work"] = schedule.Definition{Every: "10s", Commits: &schedule.Commits{Repo: "app", Chunk: 2}}
 	return b
 }
 
@@ -104,7 +103,7 @@ func TestARetryOfAFailedRunCoversItsCommits(t *testing.T) {
 		until(w, 19)
 		tt.Want(t, "notices while one chunk has failed", w.Notices(), "hook work open")
 		broken.Store(false)
-		tt.Must(n.Retry(t.Context(), service.Selection{Filter: job.Filter{Batch: shown(t, n).Last.Batch}}))
+		tt.Must(n.Retry(t.Context(), service.Selection{Batch: shown(t, n).Last.Batch}))
 		until(w, 30)
 		tt.Want(t, "history", history(t, n), "10 succeeded", "20"+overlapped, "30 skipped there were no new commits")
 		tt.Want(t, "notices", w.Notices(), "hook work open", "hook work cleared")
@@ -118,8 +117,8 @@ func TestABadRepoHoldsUpNoOtherAndLosesNoCommit(t *testing.T) {
 		w.Listen(nil)
 		w.Hook("plain", nil)
 		w.Hook("zzz", nil)
-		w.Schedules["plain"] = schedule.Definition{Spec: calendar.Spec{Every: "10s"}}
-		w.Schedules["zzz"] = schedule.Definition{Spec: calendar.Spec{Every: "5s"}, Commits: &schedule.Commits{Repo: "stuck", Chunk: 1}}
+		w.Schedules["plain"] = schedule.Definition{Every: "10s"}
+		w.Schedules["zzz"] = schedule.Definition{Every: "5s", Commits: &schedule.Commits{Repo: "stuck", Chunk: 1}}
 		n := w.Open(engine.AllWork)
 		until(w, 35)
 		tt.Want(t, "notices", w.Notices(), "schedule work open")

@@ -157,7 +157,7 @@ func (sv *server) startReader(ctx context.Context, project, repo string) {
 	}
 	sv.readers.Go(func() {
 		defer sv.reading.Delete(name)
-		waiting, err := store.Get(ctx, sv.engine.Store(), func(v *store.View) []store.Schedule {
+		waiting, err := sv.engine.Store().Get(ctx, func(v *store.View) []store.Schedule {
 			return v.SchedulesToRead(project, repo, sv.now())
 		})
 		for i := 0; i < len(waiting) && err == nil; i++ {

@@ -62,7 +62,7 @@ func awaitRuns(t *testing.T, n *tt.Node, runs int) {
 	done := func(v *store.View) bool {
 		return len(v.SelectBatches(job.Filter{Trigger: job.TriggerSchedule}, 100)) >= runs && len(v.OpenBatches(1)) == 0
 	}
-	for deadline := time.Now().Add(time.Minute); !tt.Must(store.Get(t.Context(), n.Engine.Store(), done)); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !tt.Must(n.Engine.Store().Get(t.Context(), done)); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("run %d never ended", runs)
 		}

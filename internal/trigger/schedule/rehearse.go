@@ -12,7 +12,7 @@ import (
 // Rehearse queues, as a test run, what a hook's schedule would if its date came
 // now. It changes nothing of the schedule. For a hook with none it does nothing.
 func (sc *Scheduler) Rehearse(ctx context.Context, project string, spec job.Spec) (_ job.Batch, scheduled bool, _ error) {
-	s, err := store.Get(ctx, sc.engine.Store(), func(v *store.View) store.Schedule { return v.Schedule(project, spec.Hook) })
+	s, err := sc.engine.Store().Get(ctx, func(v *store.View) store.Schedule { return v.Schedule(project, spec.Hook) })
 	if err != nil || inForce(&s) == nil {
 		return job.Batch{}, false, err
 	}

@@ -17,7 +17,7 @@ var _ service.Schedules = (*Scheduler)(nil)
 
 // Schedules implements service.Schedules.
 func (sc *Scheduler) Schedules(ctx context.Context, project string) ([]service.Schedule, error) {
-	return store.Get(ctx, sc.engine.Store(), func(v *store.View) []service.Schedule {
+	return sc.engine.Store().Get(ctx, func(v *store.View) []service.Schedule {
 		views := []service.Schedule{}
 		for _, s := range v.Schedules(project) {
 			views = append(views, describe(v, &s))

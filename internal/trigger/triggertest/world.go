@@ -70,7 +70,7 @@ func (w *World) Jump(to time.Time) { w.skew.Store(int64(time.Until(to))) }
 
 // Hook adds a hook on "q", with the default policy.
 func (w *World) Hook(name string, run Action, changes ...func(*store.Hook)) {
-	hook := engine.Hook{Hook: store.Hook{Queue: Project + "/q", Retry: retry.Default()}, Action: recorded{w, run}}
+	hook := engine.Hook{Queue: Project + "/q", Retry: retry.Default(), Action: recorded{w, run}}
 	for _, change := range changes {
 		change(&hook.Hook)
 	}
