@@ -52,7 +52,7 @@ func (e *Engine) SubmitBatch(ctx context.Context, s Submission) (Receipt, error)
 		storing.Go(func() error { return e.addChunk(ctx, f, drafts, last) })
 		return nil
 	})
-	if err = cmp.Or(storing.Wait(), err); err != nil {
+	if err = cmp.Or(err, storing.Wait()); err != nil {
 		// On a closed engine this is left to recovery.
 		_ = e.request(func(in *inbox) { in.abandoned = append(in.abandoned, f.row.ID) })
 		return Receipt{}, err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -73,6 +75,22 @@ func TestAnAbandonedBatchLeavesNothingAndHidesNoWork(t *testing.T) {
 		must.Equal(t, "rival", n.finish(<-rival).Tally, job.Tally{Total: 1, Succeeded: 1})
 		must.Equal(t, "starts", len(w.started()), 1)
 		must.Equal(t, "unsealed", len(must.Get(n.engine.Store().Get(t.Context(), (*store.View).Unsealed))), 0)
+	})
+}
+
+// A request whose body is cut short has its context cancelled too.
+func TestTheErrorOfABatchsJobsOutranksWhatItCaused(t *testing.T) {
+	simulate(t, gate.Limits{}, func(t *testing.T, w *world) {
+		ctx, cancel := context.WithCancel(t.Context())
+		cancel()
+		large := job.Spec{Hook: "h", Input: []byte(strconv.Quote(strings.Repeat("x", job.MaxInputBytes-2)))}
+		_, err := w.open(engine.NoWork).engine.SubmitBatch(ctx, engine.Submission{Project: "p", Jobs: func(yield func(job.Spec, error) bool) {
+			for range 6 { // more than a chunk
+				yield(large, nil)
+			}
+			yield(job.Spec{}, errRefused)
+		}})
+		must.Equal(t, "error", err, error(errRefused))
 	})
 }
 
