@@ -90,7 +90,7 @@ func TestTheErrorOfABatchsJobsOutranksWhatItCaused(t *testing.T) {
 			}
 			yield(job.Spec{}, errRefused)
 		}})
-		must.Equal(t, "error", err, error(errRefused))
+		must.Equal(t, "error", err, errRefused)
 	})
 }
 
