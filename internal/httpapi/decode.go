@@ -36,7 +36,7 @@ func decodeBody(body io.Reader, into any) error {
 // requestRules refuse a field that is not known. An input's names and escapes are
 // its hook's business, so checkText alone judges the text.
 func requestRules() json.Options {
-	return json.JoinOptions(json.RejectUnknownMembers(true),
+	return json.JoinOptions(json.RejectUnknownMembers(true), jsonv1.ParseTimeWithLooseRFC3339(true),
 		json.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true),
 		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }

@@ -28,6 +28,7 @@ func TestSubmit(t *testing.T) {
 		{name: "deep, within the limit", request: post, body: `{"input":` + nested(900) + `}`, status: 200},
 		{name: "a failure is an answer", request: "POST /api/v1/projects/alpha/hooks/fail/jobs?wait=1m", status: 200, contains: has(`"state":"failed"`)},
 		{name: "a wait that runs out", request: post + "?wait=10ms", body: `{"input":7,"run_at":"2100-01-01T00:00:00Z"}`, status: 200, contains: has(`"state":"queued"`, `"input":7`)},
+		{name: "an hour of one digit", request: post, body: `{"run_at":"2020-01-31T9:00:00Z"}`, status: 200},
 		{name: "an input that only its hook can judge", request: post, body: `{"Input":{"a":"\udce9","a":"<b>"}}`, status: 200, contains: has(`{"a":"\udce9","a":"<b>"}`)},
 		{name: "a batch", request: "POST " + echoBatches, body: "\ufeff{\"jobs\": [{\"input\": 1},\r\n{}]}\r\n", status: 200, contains: has(`"id":"b`, `"total":2`)},
 	})
