@@ -141,6 +141,35 @@ func TestAScheduleLastsAsLongAsTheProgramDeclaresIt(t *testing.T) {
 	})
 }
 
+func TestAProgramChangesItsOwnSchedules(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, config := t.Context(), ecluse.Config{Database: filepath.Join(t.TempDir(), "jobs.db")}
+		engine := must(ecluse.Open(ctx, config))
+		defer engine.Close(ctx)
+		config.Project = "other"
+		other := must(ecluse.Open(ctx, config))
+		defer other.Close(ctx)
+		must(other.Handle(ctx, "tick", double, ecluse.Schedule(ecluse.Calendar{Every: "1 day"})))
+		var runs atomic.Int64
+		tick := must(engine.Handle(ctx, "tick", func(context.Context, *ecluse.Job[any]) (any, error) { return runs.Add(1), nil },
+			ecluse.Schedule(ecluse.Calendar{Every: "1 hour"})))
+		after := func(change error) (state string) {
+			expect(t, change, "<nil>")
+			synctest.Sleep(200 * time.Second)
+			for _, s := range must(engine.Schedules(ctx)) {
+				state += fmt.Sprintf("%s: %s, overridden %t, paused %t; ", s.Hook, s.Calendar.Every, s.Overridden, s.Paused)
+			}
+			return fmt.Sprintf("[%s%d runs]", state, runs.Load())
+		}
+		expect(t, after(tick.SetSchedule(ctx, ecluse.Calendar{Every: "1 minute"}, "")), "[tick: 1 minute, overridden true, paused false; 3 runs]")
+		expect(t, after(tick.PauseSchedule(ctx, "")), "[tick: 1 minute, overridden true, paused true; 3 runs]")
+		expect(t, after(tick.ResumeSchedule(ctx, "")), "[tick: 1 minute, overridden true, paused false; 7 runs]")
+		expect(t, after(tick.ResetSchedule(ctx, "")), "[tick: 1 hour, overridden false, paused false; 7 runs]")
+		expect(t, must(engine.Schedules(ctx))[0].NextAt.Equal(must(tick.NextDates(ctx, 1))[0]), "true")
+		expect(t, tick.SetSchedule(ctx, ecluse.Calendar{Timezone: "Mars/Base"}, ""), "Mars/Base")
+	})
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	ctx, engine := t.Context(), eclusetest.Open(t)
 	handle := func(name string, options ...ecluse.HookOption) error {

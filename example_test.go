@@ -193,3 +193,21 @@ func ExampleEngine_Cancel() {
 	// 1 removed, and now cancelled
 	// true
 }
+
+// Any hook can be given a schedule while the program runs.
+func ExampleHook_SetSchedule() {
+	ctx := context.Background()
+	engine, done := scratch(ctx)
+	defer done()
+
+	report := must(engine.Handle[any, any](ctx, "report", nil))
+	fmt.Println(report.SetSchedule(ctx, ecluse.Calendar{Every: "1 month", Start: "2100-01-31 09:00"}, "month end"))
+	for _, date := range must(report.NextDates(ctx, 3)) {
+		fmt.Println(date.Format(time.DateOnly))
+	}
+	// Output:
+	// <nil>
+	// 2100-01-31
+	// 2100-02-28
+	// 2100-03-31
+}

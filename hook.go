@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ecluse/ecluse/internal/calendar"
 	"github.com/ecluse/ecluse/internal/embedded"
 	"github.com/ecluse/ecluse/internal/job"
 	"github.com/ecluse/ecluse/retry"
@@ -56,32 +55,6 @@ func OnCancel[In, Out any](cleanUp *Hook[In, Out]) HookOption {
 // OnFailure runs cleanUp once for each job that failed.
 func OnFailure[In, Out any](cleanUp *Hook[In, Out]) HookOption {
 	return func(h *hookOptions) { h.OnFailure = cleanUp.name }
-}
-
-// Calendar is when a hook runs by itself, in the words of a project file. It has
-// one of Every, At and Cron.
-type Calendar struct {
-	// Every is an interval, such as "2 weeks". At is the time of a single run, such
-	// as "2027-01-04 09:00". Cron is the five fields of a crontab line.
-	Every, At, Cron string
-	// Timezone is an IANA name. The default is UTC.
-	Timezone string
-	// Start is the first run, from which the later ones are counted.
-	Start string
-	// CountFrom is "start" (the default), or "finish" to count from the end of each run.
-	CountFrom string
-	// Missed is how many of the dates that passed while nothing was running get
-	// their run: "once" (the default), "skip" or "all".
-	Missed string
-	// Overlap is for a date that finds the last run unfinished: "skip" (the
-	// default), "queue" or "cancel".
-	Overlap string
-}
-
-// Schedule runs the hook on a calendar, with no input. Each date fires once,
-// across restarts and over all processes.
-func Schedule(dates Calendar) HookOption {
-	return func(h *hookOptions) { h.Schedule = new(calendar.Spec(dates)) }
 }
 
 // Handle registers a handler under a name, and starts the hook's queued jobs.
